@@ -5,6 +5,7 @@
 #include "support/container_file.hpp"
 #include "support/fields.hpp"
 #include "support/level.hpp"
+#include "support/prefix.hpp"
 #include "support/progress.hpp"
 #include "support/value_writer.hpp"
 
@@ -23,12 +24,10 @@ void commit(Call& call) {
                          static_cast<uint32_t>(call.number("--trees", 1, avc::kMaxTrees))};
   shape.require_valid();
   const std::string prefix = call.text("--out");
-  if (prefix == "-") throw BadInput("--out is the start of two files' names, so it cannot be -");
-  const auto named = [&](const char* ending) {
-    return prefix == "/dev/null" ? prefix : prefix + ending;
-  };
-  file::Output& state = call.open_output(named(".state"), Secrecy::secret, Content::binary);
-  file::Output& commitment = call.open_output(named(".com"), Secrecy::open, Content::binary);
+  file::Output& state =
+      call.open_output(with_prefix(prefix, ".state"), Secrecy::secret, Content::binary);
+  file::Output& commitment =
+      call.open_output(with_prefix(prefix, ".com"), Secrecy::open, Content::binary);
   call.end_setup();
 
   crypto::SystemRandom random;
@@ -63,6 +62,7 @@ void open(Call& call) {
 }
 
 void verify(Call& call) {
+  const auto hidden = call.has("--hide") ? indices_from(call) : std::vector<uint32_t>();
   call.end_setup();
   ContainerFile com(call.text("COMMITMENT"));
   const avc::Commitment commitment =
@@ -71,7 +71,7 @@ void verify(Call& call) {
   ContainerFile file(call.text("OPENING"));
   const avc::Opening opening =
       file.named([&] { return avc::read_opening(file.container(), &commitment); });
-  if (call.has("--hide") && opening.hidden != indices_from(call)) {
+  if (!hidden.empty() && opening.hidden != hidden) {
     throw CheckFailed("the opening hides other indices than --hide gives");
   }
   ValueWriter writer(call, Secrecy::derived, format_from(call, "--format"),
