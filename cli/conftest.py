@@ -57,8 +57,9 @@ def good(workspace, start, serve):
             return serve(SERVERS[name]).client(command)
         if name not in TWO_PARTY:
             return command
-        peer = start(f"{command} --role sender --listen {LOOPBACK}:0 --out /dev/null")
-        return f"{command} --role receiver --connect {LOOPBACK}:{port_of(peer)}"
+        roles = ["", ""] if name == "triple-gen" else ["--role sender", "--role receiver"]
+        peer = start(f"{command} {roles[0]} --listen {LOOPBACK}:0 --out /dev/null")
+        return f"{command} {roles[1]} --connect {LOOPBACK}:{port_of(peer)}"
 
     return line
 

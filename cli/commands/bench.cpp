@@ -51,9 +51,10 @@ std::vector<Row> rows_for(const Arguments& arguments) {
     throw BadInput("--filter is not a regular expression: '", pattern, "'");
   }
   std::vector<Row> rows = {{kernel::aes_floor()}};
-  for (const Benchmarks& module : {kernel::benchmarks(), tree::benchmarks(), fss::benchmarks(),
-                                   fss::multi_benchmarks(), silent::benchmarks(), psi::benchmarks(),
-                                   oprf::benchmarks(), avc::benchmarks(), zk::benchmarks()}) {
+  for (const Benchmarks& module :
+       {kernel::benchmarks(), tree::benchmarks(), fss::benchmarks(), fss::multi_benchmarks(),
+        silent::benchmarks(), dkg::benchmarks(), triple::benchmarks(), psi::benchmarks(),
+        oprf::benchmarks(), avc::benchmarks(), zk::benchmarks()}) {
     for (const Benchmark& benchmark : module) {
       if (std::regex_search(benchmark.name, filter)) rows.push_back({benchmark});
     }

@@ -5,6 +5,7 @@
 #include "halftree/fss/key_file.hpp"
 #include "halftree/fss/pair.hpp"
 #include "halftree/silent/correlation_file.hpp"
+#include "halftree/triple/triple_file.hpp"
 #include "support/call.hpp"
 #include "support/container_file.hpp"
 #include "support/progress.hpp"
@@ -84,6 +85,21 @@ std::string check_correlations(ContainerFile& a, ContainerFile& b) {
   return concat(count, count == 1 ? " correlation" : " correlations");
 }
 
+std::string check_triples(ContainerFile& a, ContainerFile& b) {
+  triple::TripleReader first = a.named([&] { return triple::TripleReader(a.container()); });
+  triple::TripleReader second = b.named([&] { return triple::TripleReader(b.container()); });
+  const uint64_t count = first.description().count;
+  Progress progress("triples", nullptr);
+  for (uint64_t total = 0;; total += triple::kFrameTriples) {
+    const std::optional<triple::Triples> one = a.named([&] { return first.next(); });
+    const std::optional<triple::Triples> other = b.named([&] { return second.next(); });
+    if (!one || !other) return concat(count, count == 1 ? " triple" : " triples");
+    if (const std::optional<size_t> invalid = triple::find_invalid_vartime(*one, *other))
+      refuse(a, b, "triple ", total + *invalid, " is wrong");
+    progress.advance(one->count, static_cast<double>(count));
+  }
+}
+
 bool holds_multi_key(const file::Header& header) {
   return header.kind == file::Kind::dmpf_key || header.kind == file::Kind::dmif_key;
 }
@@ -104,9 +120,10 @@ bool holds_keys(const file::Header& header) {
 // An impossible header makes a bad file, whatever the other file is.
 void require_half(file::ContainerReader& container) {
   using file::Kind;
-  if (container.header().kind == Kind::pcg_seed)
+  if (container.header().kind == Kind::pcg_seed || container.header().kind == Kind::triple_seed)
     throw BadInput("it is a seed; expand it with pcg-expand first");
   if (holds_multi_key(container.header())) return;
+  if (container.header().kind == Kind::triples) return void(triple::Description::of(container));
   container.require_kind({Kind::dpf_key, Kind::dcf_key, Kind::cot, Kind::random_ot, Kind::vole},
                          "half of a pair");
   if (holds_keys(container.header())) {
@@ -135,9 +152,10 @@ void run(Call& call) {
   if (one.kind != other.kind || one.parameters != other.parameters) {
     refuse(first, second, "their kinds or parameters differ");
   }
-  const auto check = holds_multi_key(one) ? check_multi_keys
-                     : holds_keys(one)    ? check_keys
-                                          : check_correlations;
+  const auto check = holds_multi_key(one)              ? check_multi_keys
+                     : holds_keys(one)                 ? check_keys
+                     : one.kind == file::Kind::triples ? check_triples
+                                                       : check_correlations;
   const std::string what = one.party == 0 ? check(first, second) : check(second, first);
   output.write({bytes_of("ok: " + what + "\n")});
 }
@@ -149,7 +167,7 @@ Command check() {
           "Test whether two files are the halves of a valid pair",
           "halftree check s.cot r.cot",
           {
-              {"FILE0", "", "One party's correlations or binary keys",
+              {"FILE0", "", "One party's correlations, triples or binary keys",
                Option::kRequired | Option::kInput},
               {"FILE1", "", "The other party's", Option::kRequired | Option::kInput},
               {"--out", "FILE", "Write to FILE (default: standard output)"},

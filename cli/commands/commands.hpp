@@ -16,6 +16,7 @@ Command pprf_puncture();
 Command pprf_eval();
 Command cot_extend();
 Command vole_extend();
+Command triple_gen();
 Command pcg_expand();
 Command psi_encode();
 Command psi_serve();

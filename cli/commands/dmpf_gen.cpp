@@ -1,9 +1,12 @@
 // dmpf-gen and dmif-gen.
 #include "commands/commands.hpp"
+#include "halftree/dkg/keys.hpp"
+#include "halftree/dkg/multi_keys.hpp"
 #include "support/call.hpp"
 #include "support/key_sink.hpp"
 #include "support/keywords.hpp"
 #include "support/log.hpp"
+#include "support/no_dealer.hpp"
 #include "support/set_reader.hpp"
 
 namespace halftree::cli {
@@ -49,6 +52,34 @@ Options keyword_options() {
          SetReader::format_options();
 }
 
+// `most` is what --max-points gives, if anything. Lines of zeros fill up to it.
+void run_with_peer(Call& call, const std::function<MultiShape(uint64_t)>& shape_for,
+                   uint64_t most) {
+  if (call.has("--keywords"))
+    throw BadInput("--keywords needs a dealer, as it hashes each keyword");
+  const MultiShape least = shape_for(most);
+  dkg::require_feasible(least);
+  KeyParty party(call, least.single(), [&](size_t count) {
+    if (call.has("--max-points") && count > most)
+      throw BadInput("the input has more lines than --max-points ", most);
+    dkg::require_feasible(least.single().bits(), count);
+  });
+  const MultiShape shape = shape_for(std::max<uint64_t>(most, party.alphas.size()));
+  dkg::require_feasible(shape);
+  if (party.prints()) require_room_in_line(shape.key_bytes());
+  log::detail("the scheme is ", name_of(shape.scheme()), ", and a key takes ", shape.key_bytes(),
+              " bytes");
+
+  channel::Session& session = party.meet("dmpf-gen",
+                                         {{"--max-points", std::to_string(shape.most())},
+                                          {"--scheme", std::string(name_of(shape.scheme()))}},
+                                         shape.scheme() == Scheme::sum ? shape.points() : 1);
+  party.alphas.resize(shape.points());
+  party.betas.resize(shape.points() * shape.group().bytes());
+  party.write(
+      dkg::generate_multi_keys(session, party.setting(), shape, party.alphas, party.betas)[0]);
+}
+
 template <Function kFunction>
 void run(Call& call) {
   const bool has_keywords = kFunction == Function::point && call.has("--keywords");
@@ -66,14 +97,17 @@ void run(Call& call) {
                                                       {"big-state", Scheme::big_state},
                                                       {"okvs", Scheme::okvs},
                                                       {"batch-code", Scheme::batch_code}});
+  const bool is_dealt = kFunction != Function::point || !has_peer(call);
   const auto shape_for = [&](uint64_t count) {
     const auto most = static_cast<uint32_t>(std::max<uint64_t>(count, 1));
-    return MultiShape(kFunction, scheme.value_or(MultiShape::best_scheme(kFunction, bits, most)),
-                      bits, group, most);
+    const Scheme best =
+        is_dealt ? MultiShape::best_scheme(kFunction, bits, most) : dkg::best_scheme(most);
+    return MultiShape(kFunction, scheme.value_or(best), bits, group, most);
   };
   // What is absurd is refused before any input is read.
   const uint64_t most =
       call.has("--max-points") ? call.number("--max-points", 0, MultiShape::kMaxPoints) : 0;
+  if (!is_dealt) return run_with_peer(call, shape_for, most);
   const size_t least_bytes = shape_for(most).key_bytes();
   PairOutputs outputs(call);
   outputs.require_room(least_bytes);
@@ -123,7 +157,7 @@ Command dmpf_gen() {
                 "The domain is 0 to 2^N - 1, for N from 1 to 128 (with --keywords, 128)"},
                {"--input", "FILE", "Lines of ALPHA [BETA]", Option::kInput, "-"},
                {"--keywords", "", "The lines are KEYWORD[<TAB>WEIGHT], for dpf-eval --keywords"}}) +
-              keyword_options(),
+              keyword_options() + peer_options(),
           run<Function::point>};
 }
 

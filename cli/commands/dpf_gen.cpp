@@ -3,12 +3,13 @@
 
 #include "commands/commands.hpp"
 #include "halftree/base/pipeline.hpp"
+#include "halftree/dkg/keys.hpp"
 #include "halftree/fss/dealer.hpp"
 #include "support/call.hpp"
-#include "support/fields.hpp"
 #include "support/key_sink.hpp"
 #include "support/lines.hpp"
 #include "support/log.hpp"
+#include "support/no_dealer.hpp"
 #include "support/progress.hpp"
 
 namespace halftree::cli {
@@ -64,12 +65,9 @@ class DealingWorker final : public Worker {
 
  private:
   void parse(std::string_view line, size_t i) {
-    const arith::Group& group = shared_.shape.group();
-    Fields fields(line);
-    alphas_[i] = parse_point(fields.first(), shared_.shape.bits(), "ALPHA");
-    parse_element(fields.next().value_or("1"), group, "BETA",
-                  MutableBytes(betas_).subspan(i * group.bytes(), group.bytes()));
-    if (fields.next()) throw BadInput("it has more than two numbers; a line is ALPHA [BETA]");
+    const size_t size = shared_.shape.group().bytes();
+    alphas_[i] =
+        parse_point_line(line, shared_.shape, "1", MutableBytes(betas_).subspan(i * size, size));
   }
 
   Dealing& shared_;
@@ -80,6 +78,19 @@ class DealingWorker final : public Worker {
   double expected_total_ = 0;
 };
 
+void run_with_peer(Call& call, const fss::Shape& shape) {
+  const auto require_count = [&](size_t count) { dkg::require_feasible(shape.bits(), count); };
+  require_count(0);
+  KeyParty party(call, shape, require_count);
+  channel::Session& session =
+      party.meet(shape.is_comparison() ? "dcf-gen" : "dpf-gen",
+                 {{"--layout", call.text("--layout")}}, party.alphas.size());
+  const dkg::Batch batch =
+      dkg::generate_keys(session, party.setting(), shape, party.alphas, party.betas);
+  party.write({batch.parameters, batch.keys});
+  if (party.alphas.empty()) log::note("the inputs have no lines, so there are no keys");
+}
+
 template <fss::Function kFunction>
 void run(Call& call) {
   const fss::Shape shape(kFunction,
@@ -87,6 +98,7 @@ void run(Call& call) {
                                                                {"narrow", fss::Layout::narrow}}),
                          static_cast<unsigned>(call.number("--bits", 1, kMaxDomainBits)),
                          arith::Group::parse(call.text("--group")));
+  if (has_peer(call)) return run_with_peer(call, shape);
   file::Input input = file::Input::open(call.text("--input"));
   crypto::SystemRandom random;
   const auto hash_key = random.draw<Block>();
@@ -109,7 +121,7 @@ Options options() {
              {"--layout", "LAYOUT", "wide, or the paper's narrow", 0, "wide"},
              {"--input", "FILE", "Lines of ALPHA [BETA], a pair for each", Option::kInput, "-"},
          } +
-         KeySink::options();
+         KeySink::options() + peer_options();
 }
 
 }  // namespace

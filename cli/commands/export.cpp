@@ -7,6 +7,7 @@
 #include "halftree/oprf/keys.hpp"
 #include "halftree/psi/query.hpp"
 #include "halftree/silent/correlation_file.hpp"
+#include "halftree/triple/triple_file.hpp"
 #include "support/container_file.hpp"
 #include "support/progress.hpp"
 #include "support/value_writer.hpp"
@@ -67,6 +68,20 @@ void export_correlations(Call& call, ContainerFile& file) {
     }
     writer.encode_and_write(column, count);
     progress.advance(count, static_cast<double>(description.count));
+  }
+  writer.finish();
+}
+
+void export_triples(Call& call, ContainerFile& file) {
+  triple::TripleReader reader = file.named([&] { return triple::TripleReader(file.container()); });
+  constexpr std::array<std::string_view, 3> kParts = {"a", "b", "c"};
+  const size_t part = std::ranges::find(kParts, call.text("--part")) - kParts.begin();
+  if (part == kParts.size()) refuse_part(call, file, "a, b, c");
+  ValueWriter writer = writer_for(call, 0, Radix::natural);
+  Progress progress("values", &writer.output());
+  while (const std::optional<triple::Triples> triples = file.named([&] { return reader.next(); })) {
+    writer.encode_and_write(triples->parts[part], triples->count);
+    progress.advance(triples->count, static_cast<double>(reader.description().count));
   }
   writer.finish();
 }
@@ -155,6 +170,9 @@ void run(Call& call) {
       return export_query(call, file);
     case file::Kind::avc_state:
       return export_messages(call, file);
+    case file::Kind::triples:
+    case file::Kind::triple_seed:
+      return export_triples(call, file);
     case file::Kind::psi_encoding:
     case file::Kind::oprf_state:
     case file::Kind::avc_commitment:
@@ -173,7 +191,7 @@ Command export_part() {
           "halftree export r.cot --part macs --format npy --out macs.npy",
           {
               {"FILE", "",
-               "Correlations, a saved query, a commitment's state, or a key; - is standard input",
+               "Correlations, triples, a saved query, a state, or a key; - is standard input",
                Option::kRequired | Option::kInput},
               {"--part", "NAME", "Such as keys, macs, public or vuf; the manual lists them",
                Option::kRequired},

@@ -1,9 +1,8 @@
-// cot-extend, vole-extend and pcg-expand.
+// cot-extend and vole-extend.
 #include "commands/commands.hpp"
 #include "halftree/silent/correlation_file.hpp"
 #include "halftree/silent/extension.hpp"
 #include "support/call.hpp"
-#include "support/container_file.hpp"
 #include "support/level.hpp"
 #include "support/progress.hpp"
 
@@ -70,31 +69,6 @@ void extend_voles(Call& call) {
          {.protocol = "vole-extend", .parameters = {{"--field", call.text("--field")}}});
 }
 
-void expand(Call& call) {
-  file::Output& output = call.open_output(Secrecy::secret, Content::binary);
-  call.end_setup();
-  ContainerFile file(call.text("SEED"));
-  file.named([&] {
-    file::ContainerReader& container = file.container();
-    container.require_kind({file::Kind::pcg_seed}, "a seed from --compress");
-    const auto description = silent::Description::of(container);
-    Progress progress("correlations", &output);
-    silent::CorrelationWriter writer(output, description);
-    file::FramedReader seed(container);
-    silent::expand_seed(seed,
-                        {.type = description.type,
-                         .role = description.role,
-                         .count = description.count,
-                         .threads = call.threads(),
-                         .progress =
-                             [&](uint64_t count) {
-                               progress.advance(count, static_cast<double>(description.count));
-                             }},
-                        &writer);
-    writer.finish();
-  });
-}
-
 Options options_around(const Options& own) {
   return Options{
              {"--role", "ROLE", "sender (Delta and keys) or receiver (values and MACs)",
@@ -104,7 +78,7 @@ Options options_around(const Options& own) {
          own +
          Options{
              {"--security", "MODE", "malicious or semi-honest", 0, "malicious"},
-             {"--base-ot", "KIND", "pq (ML-KEM) or classical (ristretto255)", 0, "pq"},
+             base_ot_option(),
              {"--compress", "", "Write a short seed for pcg-expand instead"},
              {"--out", "FILE", "Write to FILE (default: standard output)"},
          } +
@@ -130,18 +104,6 @@ Command vole_extend() {
       "s.vole",
       options_around({{"--field", "FIELD", "p61, gf128, gold384 or bls-fr", Option::kRequired}}),
       extend_voles};
-}
-
-Command pcg_expand() {
-  return {"pcg-expand",
-          "Expand a seed into its correlations, with no peer",
-          "halftree pcg-expand s.seed --out s.cot",
-          {
-              {"SEED", "", "A file from --compress; - is standard input",
-               Option::kRequired | Option::kInput},
-              {"--out", "FILE", "Write to FILE (default: standard output)"},
-          },
-          expand};
 }
 
 }  // namespace halftree::cli

@@ -7,6 +7,7 @@
 #include "halftree/silent/correlation_file.hpp"
 #include "halftree/silent/extension.hpp"
 #include "halftree/tree/pprf.hpp"
+#include "halftree/triple/triple_file.hpp"
 #include "support/call.hpp"
 #include "support/key_source.hpp"
 #include "support/report.hpp"
@@ -65,6 +66,29 @@ void inspect_correlations(file::ContainerReader& container, Report& report) {
   const bool is_malicious = description.security == silent::Security::malicious;
   report.push_back({"security", is_malicious ? "malicious" : "semi-honest"});
   report.push_back({"count", description.count});
+}
+
+void inspect_triples(file::ContainerReader& container, Report& report) {
+  const auto description = triple::Description::of(container);
+  if (container.header().kind == file::Kind::triple_seed) {
+    triple::expand_seed(container, 1, nullptr);
+    report.push_back({"expands_to", std::string(file::name_of(file::Kind::triples))});
+  } else {
+    triple::TripleReader reader(container);
+    while (reader.next()) continue;
+  }
+  report.push_back({"method", description.foleage ? "foleage" : "cot"});
+  if (const auto& ring = description.foleage) {
+    report.insert(report.end(),
+                  {{"foleage_c", uint64_t{ring->polynomials}},
+                   {"foleage_t", uint64_t{ring->weight}},
+                   {"variables", uint64_t{ring->variables}},
+                   {"scheme", std::string(name_of(ring->scheme))},
+                   {"parameters", ring->is_insecure() ? "insecure" : "experimental"}});
+  } else {
+    report.push_back({"level", kLevel});
+  }
+  report.insert(report.end(), {{"security", "semi-honest"}, {"count", description.count}});
 }
 
 void describe_rule(const psi::ItemRule& rule, Report& report) {
@@ -155,6 +179,10 @@ Report inspect_container(file::Input& input, unsigned threads) {
     case file::Kind::vole:
     case file::Kind::pcg_seed:
       inspect_correlations(container, report);
+      break;
+    case file::Kind::triples:
+    case file::Kind::triple_seed:
+      inspect_triples(container, report);
       break;
     case file::Kind::psi_key:
       describe_public_key(psi::SecretKey::read(container).public_key(), report);

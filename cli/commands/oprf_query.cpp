@@ -196,7 +196,7 @@ Command oprf_query() {
               {"--pin", "FILE", "The same, but FILE is written on first use", Option::kInput},
               {"--prepare", "N", "Only do the offline work for N inputs, up to 2^20"},
               {"--state", "FILE", "Where --prepare keeps that work, and a later query spends it"},
-              {"--base-ot", "KIND", "pq (ML-KEM) or classical (ristretto255)", 0, "pq"},
+              base_ot_option(),
           } +
           link_options(Station::client),
       run};

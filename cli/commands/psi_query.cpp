@@ -182,7 +182,7 @@ Command psi_query() {
           Pins::options() +
           Options{
               {"--save", "FILE", "Stop before the look-up, and save the query for psi-match"},
-              {"--base-ot", "KIND", "pq (ML-KEM) or classical (ristretto255)", 0, "pq"},
+              base_ot_option(),
               {"--out", "FILE", "Write the matches to FILE (default: standard output)"},
           } +
           link_options(Station::client),

@@ -47,10 +47,7 @@ Options options_around(const Options& own) {
               "On each line: its inputs, with ? for a secret one, and its outputs",
               Option::kRequired | Option::kInput},
          } +
-         own +
-         Options{level_option(),
-                 {"--base-ot", "KIND", "pq (ML-KEM) or classical (ristretto255)", 0, "pq"}} +
-         link_options(Station::equal);
+         own + Options{level_option(), base_ot_option()} + link_options(Station::equal);
 }
 
 }  // namespace

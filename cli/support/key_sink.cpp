@@ -2,6 +2,8 @@
 
 #include <filesystem>
 
+#include "support/prefix.hpp"
+
 namespace halftree::cli {
 namespace {
 
@@ -15,14 +17,12 @@ std::optional<std::array<std::string, 2>> binary_paths(const Arguments& argument
   if (!arguments.has("--out")) return std::nullopt;
 
   const std::string prefix = arguments.text("--out");
-  if (prefix == "/dev/null") return {{prefix, prefix}};
-  if (prefix.ends_with('/'))
-    throw BadInput("--out takes the start of two names, as in ", prefix, "key");
   std::error_code unknown;
-  if (prefix == "-" || prefix == "/dev/stdout" || std::filesystem::is_other(prefix, unknown)) {
+  if (prefix == "-" || prefix == "/dev/stdout" ||
+      (prefix != "/dev/null" && std::filesystem::is_other(prefix, unknown))) {
     return std::nullopt;
   }
-  return {{prefix + ".0", prefix + ".1"}};
+  return {{with_prefix(prefix, ".0"), with_prefix(prefix, ".1")}};
 }
 
 }  // namespace
@@ -35,12 +35,16 @@ PairOutputs::PairOutputs(Call& call) {
   }
 }
 
-void PairOutputs::require_room(size_t key_bytes) const {
+void require_room_in_line(size_t key_bytes) {
   constexpr size_t kMostAsText = size_t{700} << 10;  // Its line is then under 1 MiB.
-  if (text_ != nullptr && key_bytes > kMostAsText) {
+  if (key_bytes > kMostAsText) {
     throw BadInput("a key takes ", key_bytes,
-                   " bytes, which is too long for a line of text; write files, with --out PREFIX");
+                   " bytes, which is too long for a line of text; write files, with --out");
   }
+}
+
+void PairOutputs::require_room(size_t key_bytes) const {
+  if (text_ != nullptr) require_room_in_line(key_bytes);
 }
 
 void PairOutputs::write(const std::array<fss::MultiKey, 2>& keys, Block id) const {

@@ -11,6 +11,9 @@
 
 namespace halftree::cli {
 
+/// Refuses a key that is too long for a line.
+void require_room_in_line(size_t key_bytes);
+
 /// What --out, --out0 and --out1 name: one output for text, or one for each party.
 class PairOutputs {
  public:
@@ -19,7 +22,7 @@ class PairOutputs {
   file::Output* text() const { return text_; }
   file::Output& half(unsigned party) const { return *halves_.at(party); }
 
-  /// Refuses a key that is too long for a line.
+  /// Refuses a key that the output cannot take.
   void require_room(size_t key_bytes) const;
   void write(const std::array<fss::MultiKey, 2>& keys, Block id) const;
 

@@ -106,6 +106,10 @@ void announce(const net::Endpoint& bound) {
   (void)std::fputs(concat("listening on ", bound.text(), "\n").c_str(), stderr);
 }
 
+Option base_ot_option() {
+  return {"--base-ot", "KIND", "pq (ML-KEM) or classical (ristretto255)", 0, "pq"};
+}
+
 ot::BaseOt base_ot_from(const Arguments& arguments) {
   return arguments.choice<ot::BaseOt>(
       "--base-ot", {{"pq", ot::BaseOt::post_quantum}, {"classical", ot::BaseOt::classical}});

@@ -27,6 +27,7 @@ struct Link {
 /// Prints the line that scripts wait for.
 void announce(const net::Endpoint& bound);
 
+Option base_ot_option();
 ot::BaseOt base_ot_from(const Arguments& arguments);
 
 }  // namespace halftree::cli

@@ -25,6 +25,12 @@ class Peer {
   /// Whether this side was given --listen, rather than --connect.
   bool listens() const { return link_.listens; }
 
+  /// For commands with no roles of their own, where the side that listens is party 0.
+  ///@{
+  unsigned party() const { return listens() ? 0 : 1; }
+  channel::Role role() const { return {party(), {"--listen", "--connect"}, "the option"}; }
+  ///@}
+
   /// Listens or connects, and exchanges hellos. Call it once.
   channel::Session& meet(const channel::Hello& hello);
 

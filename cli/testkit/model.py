@@ -28,6 +28,7 @@ COMMANDS = {
     "pprf-eval": "pprf-eval prf --all",
     "cot-extend": "cot-extend --count 9",
     "vole-extend": "vole-extend --count 9 --field p61",
+    "triple-gen": "triple-gen --count 9",
     "pcg-expand": "pcg-expand seed",
     "psi-encode": "psi-encode --key psi.key --input items --serial 1 --quiet",
     "psi-query": "psi-query --public-key psi.key.pub --input items --quiet",
@@ -43,7 +44,7 @@ COMMANDS = {
     "check": "check k.0 k.1",
     "bench": "bench --list",
 }
-TWO_PARTY = ["cot-extend", "vole-extend"]
+TWO_PARTY = ["cot-extend", "vole-extend", "triple-gen"]
 
 # The server of each client among them. These have no --out.
 SERVERS = {

@@ -32,6 +32,13 @@ Outcome outcome_of(const std::function<void()>& action);
 /// Catch's assertions are not for threads: make them afterwards.
 std::array<Outcome, 2> run_parties(const Party& first, const Party& second, uint64_t seed = 0);
 
+/// The same, where both run one function, which is told its party.
+inline std::array<Outcome, 2> run_both(
+    const std::function<void(channel::Session&, unsigned)>& party, uint64_t seed = 0) {
+  return run_parties([&](channel::Session& session) { party(session, 0); },
+                     [&](channel::Session& session) { party(session, 1); }, seed);
+}
+
 /// Passes everything on to a session's channel. Run the protocol in this one's `session()`, before
 /// any use of the original's `next_id`.
 class Tap : public channel::Channel {

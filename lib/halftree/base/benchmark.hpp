@@ -56,6 +56,14 @@ namespace silent {
 Benchmarks benchmarks();
 }
 
+namespace dkg {
+Benchmarks benchmarks();
+}
+
+namespace triple {
+Benchmarks benchmarks();
+}
+
 namespace avc {
 Benchmarks benchmarks();
 }

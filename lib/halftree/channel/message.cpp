@@ -102,6 +102,8 @@ std::string name_of(Message kind) {
       return "gold-inputs";
     case Message::gold_replies:
       return "gold-replies";
+    case Message::shares:
+      return "shares";
   }
   return "kind " + std::to_string(static_cast<unsigned>(kind));
 }

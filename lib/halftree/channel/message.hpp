@@ -66,6 +66,8 @@ enum class Message : uint8_t {
   gold_opening = 69,
   gold_inputs = 70,
   gold_replies = 71,
+
+  shares = 80,
 };
 
 /// What errors call a kind: its name, or its number if it has none.

@@ -21,13 +21,14 @@ namespace halftree::crypto {
 
 class TweakableHash {
  public:
+  static constexpr uint64_t kTweaksPerKey = 256;
+
   /// `key` is public, and belongs to one instance of a protocol.
   explicit TweakableHash(const Block& key) : key_(key) {}
 
   /// Hashes in place. Block i has the tweak first + i / kSharing.
   template <size_t kSharing = 1>
   void apply(uint64_t first, std::span<Block> blocks) const {
-    constexpr uint64_t kTweaksPerKey = 256;
     Secret<std::array<Block, kSharing * kTweaksPerKey>> outer;
     for (Aes pi(key_); !blocks.empty(); first += kTweaksPerKey - first % kTweaksPerKey) {
       const size_t count =

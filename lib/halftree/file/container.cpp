@@ -72,6 +72,10 @@ std::string_view name_of(Kind kind) {
       return "dmpf-key";
     case Kind::dmif_key:
       return "dmif-key";
+    case Kind::triples:
+      return "triples";
+    case Kind::triple_seed:
+      return "triple-seed";
   }
   return {};
 }

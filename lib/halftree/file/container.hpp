@@ -40,6 +40,8 @@ enum class Kind : uint16_t {
   avc_opening = 19,
   dmpf_key = 20,
   dmif_key = 21,
+  triples = 22,
+  triple_seed = 23,
 };
 
 std::string_view name_of(Kind kind);

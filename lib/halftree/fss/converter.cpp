@@ -59,6 +59,11 @@ Converter Converter::for_values(const Shape& shape) {
   return {shape.group(), 1, kFirstValueTweak, false};
 }
 
+Converter Converter::for_rows(const Group& group, size_t slots) {
+  expects(slots * group.pad_bits() <= 8 * kernel::kMaxRowBytes, "a row fits the kernel's");
+  return {group, slots, 0, false};
+}
+
 size_t Converter::overrun() const {
   return own_pad_ || is_modular() ? 0 : (0 - row_bytes()) % sizeof(Block);
 }
@@ -194,6 +199,14 @@ void Converter::add_slots(const crypto::CcrHash& hash, std::span<const Block> no
       }
     }
   });
+}
+
+void draw_elements(const Group& group, crypto::Random& random, MutableBytes vector) {
+  crypto::Prg stream(random.draw<Block>());
+  if (group.family() != Group::Family::modular) return stream.fill(vector);
+  for (size_t at = 0; at < vector.size(); at += sizeof(uint64_t)) {
+    store(&vector[at], arith::ModularWords{group.size()}.from_pad(stream.draw<Uint128>()));
+  }
 }
 
 }  // namespace halftree::fss

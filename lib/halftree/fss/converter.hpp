@@ -13,6 +13,7 @@
 
 #include "halftree/base/secret.hpp"
 #include "halftree/crypto/ccr_hash.hpp"
+#include "halftree/crypto/random.hpp"
 #include "halftree/fss/shape.hpp"
 
 namespace halftree::fss {
@@ -23,6 +24,8 @@ class Converter {
   static Converter for_leaves(const Shape& shape);
   /// For the value that a DCF takes from each inner node.
   static Converter for_values(const Shape& shape);
+  /// For seeds that are no tree's nodes. A row's pad has at most 4096 bits.
+  static Converter for_rows(const arith::Group& group, size_t slots);
 
   size_t slots() const { return slots_; }
   size_t row_bytes() const { return group_.vector_bytes(slots_); }
@@ -68,5 +71,8 @@ class Converter {
   SecretVector<Block> pads_;
   SecretBytes sums_;
 };
+
+/// Fills a vector with uniform elements.
+void draw_elements(const arith::Group& group, crypto::Random& random, MutableBytes vector);
 
 }  // namespace halftree::fss

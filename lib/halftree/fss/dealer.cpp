@@ -21,13 +21,9 @@ void Dealer::generate(std::span<const Index> alphas, Bytes betas, crypto::Random
                       MutableBytes keys0, MutableBytes keys1) {
   const size_t key_bytes = shape_.key_bytes();
   const size_t beta_bytes = shape_.group().bytes();
-  expects(betas.size() == alphas.size() * beta_bytes && keys0.size() == alphas.size() * key_bytes &&
-              keys1.size() == keys0.size(),
-          "there is a beta, and room for two keys, for each alpha");
-  Index all_alphas = 0;
-  for (const Index alpha : alphas) all_alphas |= alpha;
-  if (high_bits(all_alphas, shape_.bits()) != 0) throw BadInput("an alpha is outside the domain");
-  if (!shape_.group().contains(betas)) throw BadInput("a beta is outside the group");
+  expects(keys0.size() == alphas.size() * key_bytes && keys1.size() == keys0.size(),
+          "there is room for two keys for each alpha");
+  require_points(shape_, alphas, betas);
 
   const std::span<Block> roots = roots_.room(2 * alphas.size());
   random.fill(mutable_bytes_of(roots));

@@ -21,6 +21,23 @@ Block narrow_correction(const uint8_t* word, uint64_t side) {
 
 }  // namespace
 
+void expand_nodes(const Shape& shape, const crypto::CcrHash& hash, const uint8_t* key,
+                  const tree::Tile<Block>& parents, std::span<Block> children) {
+  const kernel::Kernels& kernels = kernel::active();
+  const uint8_t* const word = key + Shape::word_offset(parents.level);
+  if (shape.is_narrow_step(parents.level)) {
+    const std::array<Block, 2> words = {narrow_correction(word, 0), narrow_correction(word, 1)};
+    kernels.fan_out(hash.key(), {.nodes = parents.nodes.data(),
+                                 .count = parents.nodes.size(),
+                                 .row_bytes = sizeof words,
+                                 .correction = bytes_of(std::span(words)).data(),
+                                 .rows = mutable_bytes_of(children).data()});
+  } else {
+    kernels.expand_shared(hash.key(), parents.nodes.data(), children.data(), parents.nodes.size(),
+                          word);
+  }
+}
+
 Evaluator::Evaluator(const Shape& shape)
     : shape_(shape),
       leaves_(Converter::for_leaves(shape)),
@@ -84,20 +101,7 @@ void Evaluator::walk(const Key& key, Index first, size_t count, MutableBytes sha
 
 void Evaluator::expand(const Key& key, const tree::Tile<Block>& parents,
                        std::span<Block> children) {
-  const kernel::Kernels& kernels = kernel::active();
-  const uint8_t* const word = key.bytes + Shape::word_offset(parents.level);
-  if (shape_.is_narrow_step(parents.level)) {
-    const std::array<Block, 2> words = {narrow_correction(word, 0), narrow_correction(word, 1)};
-    kernels.fan_out(key.hash.key(), {.nodes = parents.nodes.data(),
-                                     .count = parents.nodes.size(),
-                                     .row_bytes = sizeof words,
-                                     .correction = bytes_of(std::span(words)).data(),
-                                     .rows = mutable_bytes_of(children).data()});
-  } else {
-    kernels.expand_shared(key.hash.key(), parents.nodes.data(), children.data(),
-                          parents.nodes.size(), word);
-  }
-
+  expand_nodes(shape_, key.hash, key.bytes, parents, children);
   if (shape_.is_comparison()) {
     const uint8_t* const correction = key.bytes + shape_.value_offset(parents.level);
     const Bytes sums =

@@ -17,6 +17,10 @@
 
 namespace halftree::fss {
 
+/// DPF.NextLevel: the children of some nodes of `key`, which needs no word below their level.
+void expand_nodes(const Shape& shape, const crypto::CcrHash& hash, const uint8_t* key,
+                  const tree::Tile<Block>& parents, std::span<Block> children);
+
 /// Each call writes one vector of the group, key after key, which must fill `shares` exactly. A
 /// point outside the domain throws BadInput. Buffers are kept between calls; give each thread its
 /// own.

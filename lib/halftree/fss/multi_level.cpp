@@ -1,5 +1,7 @@
 #include "halftree/fss/multi_level.hpp"
 
+#include <numeric>
+
 namespace halftree::fss {
 
 Level::Level(const MultiShape& shape)
@@ -90,6 +92,29 @@ MutableBytes Level::values(const MultiKey& key) {
 
 MutableBytes Level::leaves(const MultiKey& key) {
   return corrected(key, shape_.table_offset(nodes_.level), leaf_pads(key.party == 1));
+}
+
+LevelWalker::LevelWalker(const MultiShape& shape)
+    : level_(shape), sign_bytes_(shape.sign_bytes()), signs_(shape.depth() + 1) {
+  for (SecretBytes& signs : signs_) signs.resize(kTileNodes * sign_bytes_ + Children::kSignOverrun);
+}
+
+void LevelWalker::enter(const MultiKey& key, const tree::Tile<Block>& tile) {
+  const std::span<Index> places = std::span(places_).first(tile.nodes.size());
+  std::iota(places.begin(), places.end(), tile.first);
+  level_.enter(key.hash_key,
+               {tile.level, places, tile.nodes, &signs_[tile.level][tile.offset * sign_bytes_]});
+}
+
+void LevelWalker::expand(const MultiKey& key, const tree::Tile<Block>& parents,
+                         std::span<Block> children) {
+  enter(key, parents);
+  const Children made = level_.expand(key);
+  uint8_t* signs = signs_[parents.level + 1].data();
+  for (size_t i = 0; i < children.size() / 2; ++i, signs += 2 * made.sign_bytes) {
+    made.get(i, 0, children[2 * i], signs);
+    made.get(i, 1, children[2 * i + 1], signs + made.sign_bytes);
+  }
 }
 
 }  // namespace halftree::fss

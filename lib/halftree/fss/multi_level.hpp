@@ -14,6 +14,7 @@
 #include "halftree/fss/converter.hpp"
 #include "halftree/fss/multi_schemes.hpp"
 #include "halftree/okvs/band.hpp"
+#include "halftree/tree/walker.hpp"
 
 namespace halftree::fss {
 
@@ -73,6 +74,8 @@ class Level {
   MutableBytes leaves(const MultiKey& key);
   ///@}
 
+  const uint8_t* signs() const { return nodes_.signs; }
+
   /// The bands of the nodes, unless the level has none.
   std::span<const okvs::Band> bands() const { return bands_; }
 
@@ -90,6 +93,44 @@ class Level {
   SecretVector<uint32_t> starts_;
   SecretVector<Block> selected_, shifted_;
   SecretBytes pads_, words_, values_, leaves_, corrections_;
+};
+
+/// Walks a key's tree down to any level, and needs no table from there on.
+class LevelWalker {
+ public:
+  static constexpr size_t kTileNodes = 64;
+
+  /// `shape` must outlive this.
+  explicit LevelWalker(const MultiShape& shape);
+
+  /// In the callbacks of `walk`, it has entered their tile.
+  Level& level() { return level_; }
+
+  /// Gives `sink` the nodes `first` to `last` of level `depth`, and `inner` those above them.
+  template <class Inner, class Sink>
+  void walk(const MultiKey& key, unsigned depth, Index first, Index last, Inner inner, Sink sink) {
+    signs_[0][0] = static_cast<uint8_t>(key.party);
+    walker_.walk(
+        load<Block>(key.storage.data()), depth, first, last, kTileNodes,
+        [&](const tree::Tile<Block>& parents, std::span<Block> children) {
+          expand(key, parents, children);
+          inner(parents);
+        },
+        [&](const tree::Tile<Block>& tile) {
+          enter(key, tile);
+          sink(tile);
+        });
+  }
+
+ private:
+  void enter(const MultiKey& key, const tree::Tile<Block>& tile);
+  void expand(const MultiKey& key, const tree::Tile<Block>& parents, std::span<Block> children);
+
+  Level level_;
+  size_t sign_bytes_;
+  tree::Walker<Block> walker_;
+  std::vector<SecretBytes> signs_;  // Of each level's tile.
+  std::array<Index, kTileNodes> places_{};
 };
 
 }  // namespace halftree::fss

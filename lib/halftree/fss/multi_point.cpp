@@ -61,10 +61,7 @@ std::array<MultiKey, 2> deal_vartime(const MultiShape& shape, const MultiFunctio
   expects(function.shape() == shape.single() && function.size() <= shape.most(),
           "a function fits its keys");
   const MultiFunction::Sorted sorted = function.sorted_vartime();
-  const auto blank = [&](unsigned party) {
-    return MultiKey{shape, party, {}, SecretBytes(shape.key_bytes() + MultiKey::kOverrun)};
-  };
-  std::array keys = {blank(0), blank(1)};
+  std::array keys = {MultiKey::blank(shape, 0), MultiKey::blank(shape, 1)};
   const auto attempt = shape.scheme() == Scheme::sum          ? deal_sum
                        : shape.scheme() == Scheme::batch_code ? deal_batch_code
                                                               : deal_tree;
@@ -77,14 +74,6 @@ std::array<MultiKey, 2> deal_vartime(const MultiShape& shape, const MultiFunctio
 std::unique_ptr<MultiEvaluator> MultiEvaluator::make(const MultiShape& shape) {
   if (shape.scheme() == Scheme::sum) return sum_evaluator(shape);
   return shape.scheme() == Scheme::batch_code ? batch_code_evaluator(shape) : tree_evaluator(shape);
-}
-
-void Dealing::draw(const arith::Group& group, MutableBytes vector) const {
-  crypto::Prg stream(random.draw<Block>());
-  if (group.family() != Family::modular) return stream.fill(vector);
-  for (size_t at = 0; at < vector.size(); at += sizeof(uint64_t)) {
-    store(&vector[at], arith::ModularWords{group.size()}.from_pad(stream.draw<Uint128>()));
-  }
 }
 
 Dealing::Leaves Dealing::leaves() const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "halftree/crypto/aes.hpp"
+#include "halftree/fss/converter.hpp"
 #include "halftree/fss/multi_point.hpp"
 
 namespace halftree::fss {
@@ -13,8 +14,9 @@ struct Dealing {
   crypto::Random& random;
   std::array<MultiKey, 2>& keys;
 
-  /// Fills a vector with uniform elements.
-  void draw(const arith::Group& group, MutableBytes vector) const;
+  void draw(const arith::Group& group, MutableBytes vector) const {
+    draw_elements(group, random, vector);
+  }
 
   /// The leaves that hold a point, in order, with the function's row of slots for each.
   struct Leaves {

@@ -98,6 +98,11 @@ struct MultiKey {
   /// If its points are hashed keywords: the byte of their normalisation.
   std::optional<uint8_t> keywords{};
 
+  /// A key of zeros, to be filled in.
+  static MultiKey blank(const MultiShape& shape, unsigned party) {
+    return {shape, party, {}, SecretBytes(shape.key_bytes() + kOverrun)};
+  }
+
   Bytes bytes() const { return Bytes(storage).first(shape.key_bytes()); }
 };
 

@@ -1,22 +1,19 @@
 // Eval and FullEval of the template.
-#include <numeric>
-
 #include "halftree/base/bits.hpp"
 #include "halftree/fss/multi_level.hpp"
-#include "halftree/tree/walker.hpp"
 
 namespace halftree::fss {
 namespace {
 
-constexpr size_t kTileNodes = 64;
+constexpr size_t kTileNodes = LevelWalker::kTileNodes;
 
 class TreeEvaluator final : public MultiEvaluator {
  public:
   explicit TreeEvaluator(const MultiShape& given)
       : MultiEvaluator(given),
         group_(given.group()),
-        level_(shape()),
-        signs_(given.depth() + 1),
+        walker_(shape()),
+        level_(walker_.level()),
         heights_(given.depth() + 1) {
     for (SecretBytes& signs : signs_)
       signs.resize(kTileNodes * given.sign_bytes() + Children::kSignOverrun);
@@ -26,27 +23,18 @@ class TreeEvaluator final : public MultiEvaluator {
 
   void range(const MultiKey& key, Index first, size_t count, MutableBytes shares) override {
     if (count == 0) return;
-    start(key, 1);
+    std::ranges::fill(heights_[0], 0);
     shares.back() = 0;
     const unsigned slot_bits = shape().single().slot_bits();
     walker_.walk(
-        load<Block>(key.storage.data()), shape().depth(), first >> slot_bits,
-        (first + (count - 1)) >> slot_bits, kTileNodes,
-        [&](const tree::Tile<Block>& parents, std::span<Block> children) {
-          enter(key, parents);
-          const Children made = level_.expand(key);
-          uint8_t* signs = signs_[parents.level + 1].data();
-          for (size_t i = 0; i < children.size() / 2; ++i, signs += 2 * made.sign_bytes) {
-            made.get(i, 0, children[2 * i], signs);
-            made.get(i, 1, children[2 * i + 1], signs + made.sign_bytes);
-          }
+        key, shape().depth(), first >> slot_bits, (first + (count - 1)) >> slot_bits,
+        [&](const tree::Tile<Block>& parents) {
           if (!shape().has_intervals()) return;
           const MutableBytes heights = level_.values(key);
           group_.add(heights, heights_of(parents.level, parents.offset, parents.nodes.size()));
           group_.duplicate(heights, heights_[parents.level + 1].data());
         },
         [&](const tree::Tile<Block>& leaves) {
-          enter(key, leaves);
           copy_slots(shape(), leaves.first,
                      rows(key, heights_of(leaves.level, leaves.offset, leaves.nodes.size())), first,
                      count, shares);
@@ -76,13 +64,6 @@ class TreeEvaluator final : public MultiEvaluator {
       signs_[0][i * shape().sign_bytes()] = static_cast<uint8_t>(key.party);
   }
 
-  void enter(const MultiKey& key, const tree::Tile<Block>& tile) {
-    const std::span<Index> places = std::span(places_).first(tile.nodes.size());
-    std::iota(places.begin(), places.end(), tile.first);
-    level_.enter(key.hash_key, {tile.level, places, tile.nodes,
-                                &signs_[tile.level][tile.offset * shape().sign_bytes()]});
-  }
-
   MutableBytes heights_of(unsigned level, size_t offset, size_t count) {
     if (!shape().has_intervals()) return {};
     return MutableBytes(heights_[level]).subspan(offset * group_.bytes(), count * group_.bytes());
@@ -106,21 +87,22 @@ class TreeEvaluator final : public MultiEvaluator {
     const MutableBytes heights = heights_of(0, 0, points.size());
     for (unsigned level = 0;; ++level) {
       for (size_t i = 0; i < points.size(); ++i) places_[i] = high_bits(points[i], bits - level);
-      level_.enter(key.hash_key,
-                   {level, std::span(places_).first(points.size()), seeds, signs_[level].data()});
+      level_.enter(key.hash_key, {level, std::span(places_).first(points.size()), seeds,
+                                  signs_[level % 2].data()});
       if (level == shape().depth()) return rows(key, heights);
       if (shape().has_intervals()) group_.add(heights, level_.values(key));
       const Children made = level_.expand(key);
-      uint8_t* const signs = signs_[level + 1].data();
+      uint8_t* const signs = signs_[1 - level % 2].data();
       for (size_t i = 0; i < points.size(); ++i)
         made.get(i, bit_of(points[i], bits - 1 - level), seeds[i], signs + i * made.sign_bytes);
     }
   }
 
   arith::Group group_;
-  Level level_;
-  tree::Walker<Block> walker_;
-  std::vector<SecretBytes> signs_, heights_;  // Of each level's tile.
+  LevelWalker walker_;
+  Level& level_;
+  std::vector<SecretBytes> heights_;  // Of each level's tile.
+  std::array<SecretBytes, 2> signs_;  // Of single points, on even and odd levels.
   std::array<Index, kTileNodes> places_{};
   SecretVector<Block> seeds_;
   SecretBytes repeated_;

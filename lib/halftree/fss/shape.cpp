@@ -18,4 +18,12 @@ Shape::Shape(Function function, Layout layout, unsigned bits, arith::Group group
   key_bytes_ = value_offset(is_comparison() ? depth() : 0);
 }
 
+void require_points(const Shape& shape, std::span<const Index> alphas, Bytes betas) {
+  expects(betas.size() == alphas.size() * shape.group().bytes(), "each alpha has a beta");
+  Index all_alphas = 0;
+  for (const Index alpha : alphas) all_alphas |= alpha;
+  if (high_bits(all_alphas, shape.bits()) != 0) throw BadInput("an alpha is outside the domain");
+  if (!shape.group().contains(betas)) throw BadInput("a beta is outside the group");
+}
+
 }  // namespace halftree::fss

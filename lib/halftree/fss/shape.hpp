@@ -78,6 +78,9 @@ class Shape {
   size_t key_bytes_ = 0;
 };
 
+/// Throws BadInput if one of `alphas`, or its element of `betas`, is out of range.
+void require_points(const Shape& shape, std::span<const Index> alphas, Bytes betas);
+
 /// What all keys of one batch share.
 struct KeyParameters {
   Shape shape;

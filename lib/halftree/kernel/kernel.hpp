@@ -110,6 +110,24 @@ struct Selection {
   uint8_t* sums = nullptr;
 };
 
+/// Hashes 64 * `words` COTs to a bit each: the lsb of pi(pi(x) ^ tweak) ^ pi(x). Those are the
+/// `products`. With a Delta, a factor is what x ^ Delta's bit differs by, and without, the lsb of
+/// x.
+struct BitProducts {
+  const Block* cots = nullptr;
+  size_t words = 0;
+  uint64_t first_tweak = 0;
+  const Block* delta = nullptr;
+  uint64_t* factors = nullptr;
+  uint64_t* products = nullptr;
+};
+
+/// 768 elements of F4, bit-sliced. Element i is low[i] + high[i] * w, where w^2 = w + 1.
+struct alignas(Block) F4Row {
+  uint8_t low[96];
+  uint8_t high[96];
+};
+
 inline constexpr size_t kPointBytes = 96;
 inline constexpr size_t kSha512Messages = 4;
 
@@ -186,6 +204,13 @@ struct Kernels {
   /// whether it is its tree's noisy leaf.
   void (*place_cot_noise)(const Block* const* leaves, const uint32_t* noisy, size_t trees,
                           size_t first, size_t count, Block* rows);
+
+  void (*bit_products)(const AesKey& pi, const BitProducts& job);
+  /// In each lane, takes the 3^n coefficients of a polynomial in n variables, of degree 2 in each,
+  /// to its values at all powers of w. The trits of a row's number are its exponents.
+  void (*f4_transform)(F4Row* rows, size_t count);
+  /// rows[i] *= factors[i], lane by lane.
+  void (*f4_multiply)(F4Row* rows, const F4Row* factors, size_t count);
 
   /// Takes `blocks` blocks of each of kSha512Messages messages into its state.
   void (*sha512_compress)(uint64_t (*states)[8], const uint8_t* const* messages, size_t blocks);

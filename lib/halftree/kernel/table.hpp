@@ -15,6 +15,7 @@
 #include "halftree/kernel/select_kernels.hpp"
 #include "halftree/kernel/sha512_kernels.hpp"
 #include "halftree/kernel/tree_kernels.hpp"
+#include "halftree/kernel/triple_kernels.hpp"
 #include "halftree/kernel/wide_kernels.hpp"
 
 namespace halftree::kernel {
@@ -55,6 +56,9 @@ consteval Kernels make_kernels(
       .gather_p61 = gather_p61<Lane>,
       .gather_gf128 = gather_gf128<Lane>,
       .place_cot_noise = place_cot_noise<Lane>,
+      .bit_products = bit_products<Lane>,
+      .f4_transform = f4_transform<Lane>,
+      .f4_multiply = f4_multiply<Lane>,
       .sha512_compress = sha512_compress<Lane>,
       .checksum = checksum<Lane>,
   };

@@ -44,23 +44,25 @@ class Stock {
   size_t used_ = 0;
 };
 
-/// From base OTs at the nodes' level, with random choices.
+/// From base OTs, by default at the nodes' level, with random choices.
 ///@{
 template <AnyNode Node = Block>
-Stock<Offered<Node>> offer_base_ots(channel::Session& session, BaseOt kind, size_t count) {
+Stock<Offered<Node>> offer_base_ots(channel::Session& session, BaseOt kind, size_t count,
+                                    unsigned level = kLevelOf<Node>) {
   SecretVector<Offered<Node>> offered;
-  for (const auto& [pad0, pad1] : send_base_ots(session, kind, count, kLevelOf<Node>)) {
+  for (const auto& [pad0, pad1] : send_base_ots(session, kind, count, level)) {
     offered.push_back({load<Node>(pad0.data()), load<Node>(pad1.data())});
   }
   return Stock(std::move(offered));
 }
 
 template <AnyNode Node = Block>
-Stock<Chosen<Node>> choose_base_ots(channel::Session& session, BaseOt kind, size_t count) {
+Stock<Chosen<Node>> choose_base_ots(channel::Session& session, BaseOt kind, size_t count,
+                                    unsigned level = kLevelOf<Node>) {
   SecretBytes choices(count);
   session.random().fill(choices);
   for (uint8_t& choice : choices) choice &= 1;
-  const SecretVector<Pad> pads = receive_base_ots(session, kind, choices, kLevelOf<Node>);
+  const SecretVector<Pad> pads = receive_base_ots(session, kind, choices, level);
   SecretVector<Chosen<Node>> chosen(count);
   for (size_t i = 0; i < count; ++i) chosen[i] = {load<Node>(pads[i].data()), choices[i]};
   return Stock(std::move(chosen));

@@ -1,0 +1,67 @@
+#include "commands/commands.hpp"
+#include "halftree/silent/correlation_file.hpp"
+#include "halftree/silent/extension.hpp"
+#include "halftree/triple/triple_file.hpp"
+#include "support/call.hpp"
+#include "support/container_file.hpp"
+#include "support/progress.hpp"
+
+namespace halftree::cli {
+namespace {
+
+void expand_correlations(file::ContainerReader& container, file::Output& output, unsigned threads) {
+  const auto description = silent::Description::of(container);
+  Progress progress("correlations", &output);
+  silent::CorrelationWriter writer(output, description);
+  file::FramedReader seed(container);
+  silent::expand_seed(seed,
+                      {.type = description.type,
+                       .role = description.role,
+                       .count = description.count,
+                       .threads = threads,
+                       .progress =
+                           [&](uint64_t count) {
+                             progress.advance(count, static_cast<double>(description.count));
+                           }},
+                      &writer);
+  writer.finish();
+}
+
+void expand_triples(file::ContainerReader& container, file::Output& output, unsigned threads) {
+  const auto description = triple::Description::of(container);
+  Progress progress("triples", &output);
+  triple::TripleWriter writer(output, description);
+  triple::expand_seed(container, threads, [&](const triple::Triples& triples) {
+    writer.put(triples);
+    progress.advance(triples.count, static_cast<double>(description.count));
+  });
+  writer.finish();
+}
+
+void run(Call& call) {
+  file::Output& output = call.open_output(Secrecy::secret, Content::binary);
+  call.end_setup();
+  ContainerFile file(call.text("SEED"));
+  file.named([&] {
+    file.container().require_kind({file::Kind::pcg_seed, file::Kind::triple_seed},
+                                  "a seed from --compress or FOLEAGE");
+    const bool has_triples = file.header().kind == file::Kind::triple_seed;
+    (has_triples ? expand_triples : expand_correlations)(file.container(), output, call.threads());
+  });
+}
+
+}  // namespace
+
+Command pcg_expand() {
+  return {"pcg-expand",
+          "Expand a seed into its correlations or triples, with no peer",
+          "halftree pcg-expand s.seed --out s.cot",
+          {
+              {"SEED", "", "A file from --compress or FOLEAGE; - is standard input",
+               Option::kRequired | Option::kInput},
+              {"--out", "FILE", "Write to FILE (default: standard output)"},
+          },
+          run};
+}
+
+}  // namespace halftree::cli

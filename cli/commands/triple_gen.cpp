@@ -1,0 +1,151 @@
+#include <cmath>
+
+#include "commands/commands.hpp"
+#include "halftree/triple/foleage.hpp"
+#include "halftree/triple/triple_file.hpp"
+#include "support/call.hpp"
+#include "support/log.hpp"
+#include "support/no_dealer.hpp"
+#include "support/prefix.hpp"
+
+namespace halftree::cli {
+namespace {
+
+using triple::Description;
+using triple::Foleage;
+
+Options foleage_options() {
+  const std::string fallback = std::to_string(Foleage::kDefault);
+  return {
+      {"--foleage-c", "C", "FOLEAGE's number of polynomials, 2 to 16", 0, fallback},
+      {"--foleage-t", "T", "The weight of each: 3, 9, 27 or 81", 0, fallback},
+      {"--insecure-parameters", "", "Allow a C or T below 9, for measurements only"},
+      {"--scheme", "SCHEME", "FOLEAGE's keys: big-state or sum", 0, "big-state"},
+  };
+}
+
+std::optional<Foleage> foleage_from(const Call& call, uint64_t count) {
+  if (!call.choice<bool>("--method", {{"cot", false}, {"foleage", true}})) {
+    for (const Option& option : foleage_options()) {
+      if (call.has(option.name)) throw BadInput(option.name, " needs --method foleage");
+    }
+    return std::nullopt;
+  }
+  const Foleage ring{
+      static_cast<uint8_t>(call.number("--foleage-c", 2, 16)),
+      call.choice<uint8_t>("--foleage-t", {{"3", 3}, {"9", 9}, {"27", 27}, {"81", 81}}),
+      Foleage::variables_for(count),
+      call.choice<fss::Scheme>("--scheme",
+                               {{"big-state", fss::Scheme::big_state}, {"sum", fss::Scheme::sum}})};
+  if (ring.is_insecure() && !call.has("--insecure-parameters")) {
+    throw BadInput(
+        "FOLEAGE with a C or T below 9 is broken or in doubt; for measurements only, add "
+        "--insecure-parameters");
+  }
+  return ring;
+}
+
+void warn_of(const Foleage& ring) {
+  log::note(ring.is_insecure() ? "these FOLEAGE parameters are insecure; protect nothing with them"
+                               : "FOLEAGE is experimental, and no level of security is claimed for "
+                                 "it; --method cot is the safe choice");
+}
+
+void deal(Call& call, const Foleage& ring, uint64_t count) {
+  if (!call.has("--out")) throw BadInput("a dealer writes two seeds; give --out PREFIX");
+  crypto::SystemRandom random;
+  const auto id = random.draw<Block>();
+  std::vector<file::FramedWriter> seeds;
+  for (const unsigned party : {0, 1}) {
+    seeds.emplace_back(call.open_output(with_prefix(call.text("--out"), concat(".", party)),
+                                        Secrecy::secret, Content::binary),
+                       Description{party, count, ring, id}.header(file::Kind::triple_seed));
+  }
+  warn_of(ring);
+  call.end_setup();
+  Progress progress("triples", nullptr);
+  triple::deal_seeds_vartime(ring, count, random, {seeds.data(), &seeds[1]}, [&](uint64_t more) {
+    progress.advance(more, static_cast<double>(count));
+  });
+  for (file::FramedWriter& seed : seeds) seed.finish();
+}
+
+void make_seed(Call& call, channel::Session& session, const Description& description,
+               const Foleage& ring, file::Output& output) {
+  const size_t trees = ring.keys() * (ring.scheme == fss::Scheme::sum ? ring.weight : 1);
+  const double nodes =
+      std::ldexp(static_cast<double>(trees * ceil_div(description.count, ring.triples())),
+                 static_cast<int>(ring.key_shape().depth()) + 1);
+  Progress progress("nodes", &output);
+  file::FramedWriter seed(output, description.header(file::Kind::triple_seed));
+  call.end_setup();
+  triple::generate_seed(session,
+                        {.party = description.party,
+                         .base_ot = base_ot_from(call),
+                         .threads = call.threads(),
+                         .progress = [&](uint64_t more) { progress.advance(more, nodes); }},
+                        ring, description.count, seed);
+  seed.finish();
+}
+
+void make_from_cots(Call& call, channel::Session& session, const Description& description,
+                    file::Output& output) {
+  silent::Request request = silent::triple_request(description.party, description.count,
+                                                   base_ot_from(call), call.threads());
+  Progress progress("triples", &output);
+  request.progress = [&](uint64_t cots) {
+    call.end_setup();
+    call.peer().require_present();
+    progress.advance(cots / 2, static_cast<double>(description.count));
+  };
+  if (call.has("--compress")) {
+    file::FramedWriter seed(output, description.header(file::Kind::triple_seed));
+    silent::extend_to_seed(session, request, seed);
+    return seed.finish();
+  }
+  triple::TripleWriter writer(output, description);
+  silent::TripleOutlet outlet(request.role, description.id, description.count,
+                              [&](const silent::Triples& triples) { writer.put(triples); });
+  silent::extend(session, request, outlet);
+  writer.finish();
+}
+
+void run(Call& call) {
+  const uint64_t count = call.number("--count", 1, silent::kMaxTriples);
+  const std::optional<Foleage> ring = foleage_from(call, count);
+  if (ring && !has_peer(call)) return deal(call, *ring, count);
+
+  Peer& peer = call.peer();
+  (void)base_ot_from(call);
+  file::Output& output = call.open_output(Secrecy::secret, Content::binary);
+  channel::Hello hello{"triple-gen", 1, peer.role(), {{"--count", std::to_string(count)}}};
+  for (const char* name : {"--method", "--base-ot", "--scheme", "--foleage-t"})
+    hello.parameters.push_back({name, call.text(name)});
+  hello.parameters.push_back({"--foleage-c", concat(+ring.value_or(Foleage{}).polynomials)});
+  channel::Session& session = peer.meet(hello);
+  if (ring) warn_of(*ring);  // Only now, as scripts take a listener's first line for its address.
+
+  const Description description{peer.party(), count, ring,
+                                crypto::block_of(session.next_id("file"))};
+  ring ? make_seed(call, session, description, *ring, output)
+       : make_from_cots(call, session, description, output);
+}
+
+}  // namespace
+
+Command triple_gen() {
+  return {
+      "triple-gen", "Make Beaver triples over bits with a peer (semi-honest)",
+      "halftree triple-gen --listen 127.0.0.1:7000 --count 10000000 --out t.0",
+      Options{
+          {"--count", "N", "How many triples, up to 2^39", Option::kRequired},
+          {"--method", "METHOD", "cot, or the experimental foleage, which makes a seed", 0, "cot"},
+          {"--compress", "", "Write a short seed for pcg-expand instead"},
+          {"--out", "FILE", "Write to FILE; a dealer of FOLEAGE writes FILE.0 and FILE.1"},
+          base_ot_option(),
+      } + foleage_options() +
+          link_options(Station::equal),
+      run};
+}
+
+}  // namespace halftree::cli

@@ -1,0 +1,36 @@
+// DPF and DCF keys without a dealer: "Half-Tree", Figures 10 to 13, with the second COT of Appendix
+// E.2, in both layouts of fss/shape.hpp.
+//
+// Each party gives its XOR share of alpha and its additive share of beta. Semi-honest: a peer that
+// cheats can spoil the keys, and learn of the points from what is then done with them. Only the
+// shape and the number of keys leak. Time and addresses depend on those alone. Alpha is read from
+// its top bit.
+//
+// The keys of one call share the offset between their roots. So whoever sees both halves of one can
+// read them all from one half.
+#pragma once
+
+#include "halftree/dkg/setting.hpp"
+#include "halftree/fss/shape.hpp"
+
+namespace halftree::dkg {
+
+inline constexpr unsigned kMaxBits = 36;
+inline constexpr size_t kMaxKeys = size_t{1} << 20;
+inline constexpr unsigned kMaxWorkBits = 44;  ///< Of the points of all keys together.
+
+/// Each party expands every tree whole. Throws BadInput if that is past the limits above.
+void require_feasible(unsigned bits, uint64_t keys);
+
+struct Batch {
+  fss::KeyParameters parameters;
+  SecretBytes keys;  ///< End to end.
+};
+
+/// Makes this party's key for each alpha and its element of `betas`. The parties must have agreed
+/// on the shape and the count. After the set-up, any count takes bits + 3 rounds at most, and one
+/// more outside characteristic 2.
+Batch generate_keys(channel::Session& session, const Setting& setting, const fss::Shape& shape,
+                    std::span<const Index> alphas, Bytes betas);
+
+}  // namespace halftree::dkg

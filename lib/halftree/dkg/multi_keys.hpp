@@ -1,0 +1,32 @@
+// Keys for many points without a dealer: a batch of DPFs, or big-state by Figure 4 of "Improved
+// Constructions for Distributed Multi-Point Functions", with the output layer that it leaves out.
+//
+// Each party gives its XOR share of each alpha, and its additive share of each beta. Points come in
+// any order, and those that repeat add up. Semi-honest. Only the shape leaks, so not which points
+// repeat. Time and addresses depend on public values alone. Alpha is read from its top bit.
+#pragma once
+
+#include <vector>
+
+#include "halftree/dkg/setting.hpp"
+#include "halftree/fss/multi_shape.hpp"
+
+namespace halftree::dkg {
+
+/// Big-state's traffic grows with the cube of its points.
+inline constexpr uint32_t kMaxBigStatePoints = 256;
+
+/// The fastest to evaluate, of the schemes that need no dealer.
+fss::Scheme best_scheme(uint32_t most);
+
+/// Throws BadInput unless `keys` of this shape can be made.
+void require_feasible(const fss::MultiShape& shape, uint64_t keys = 1);
+
+/// Makes a key of each shape.points() alphas and elements of `betas`. The parties must have agreed
+/// on the shape and the count. With chance 2^-safety, big-state throws CheckFailed.
+std::vector<fss::MultiKey> generate_multi_keys(channel::Session& session, const Setting& setting,
+                                               const fss::MultiShape& shape,
+                                               std::span<const Index> alphas, Bytes betas,
+                                               int safety = 40);
+
+}  // namespace halftree::dkg
