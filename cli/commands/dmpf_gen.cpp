@@ -58,14 +58,12 @@ void run_with_peer(Call& call, const std::function<MultiShape(uint64_t)>& shape_
   if (call.has("--keywords"))
     throw BadInput("--keywords needs a dealer, as it hashes each keyword");
   const MultiShape least = shape_for(most);
-  dkg::require_feasible(least);
   KeyParty party(call, least.single(), [&](size_t count) {
     if (call.has("--max-points") && count > most)
       throw BadInput("the input has more lines than --max-points ", most);
-    dkg::require_feasible(least.single().bits(), count);
+    dkg::require_feasible(least.single(), count);
   });
   const MultiShape shape = shape_for(std::max<uint64_t>(most, party.alphas.size()));
-  dkg::require_feasible(shape);
   if (party.prints()) require_room_in_line(shape.key_bytes());
   log::detail("the scheme is ", name_of(shape.scheme()), ", and a key takes ", shape.key_bytes(),
               " bytes");
@@ -100,9 +98,9 @@ void run(Call& call) {
   const bool is_dealt = kFunction != Function::point || !has_peer(call);
   const auto shape_for = [&](uint64_t count) {
     const auto most = static_cast<uint32_t>(std::max<uint64_t>(count, 1));
-    const Scheme best =
-        is_dealt ? MultiShape::best_scheme(kFunction, bits, most) : dkg::best_scheme(most);
-    return MultiShape(kFunction, scheme.value_or(best), bits, group, most);
+    if (!is_dealt) return dkg::shape_for(scheme, bits, group, most);
+    return MultiShape(kFunction, scheme.value_or(MultiShape::best_scheme(kFunction, bits, most)),
+                      bits, group, most);
   };
   // What is absurd is refused before any input is read.
   const uint64_t most =

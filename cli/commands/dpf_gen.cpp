@@ -79,7 +79,7 @@ class DealingWorker final : public Worker {
 };
 
 void run_with_peer(Call& call, const fss::Shape& shape) {
-  const auto require_count = [&](size_t count) { dkg::require_feasible(shape.bits(), count); };
+  const auto require_count = [&](size_t count) { dkg::require_feasible(shape, count); };
   require_count(0);
   KeyParty party(call, shape, require_count);
   channel::Session& session =

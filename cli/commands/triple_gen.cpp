@@ -140,7 +140,7 @@ Command triple_gen() {
       Options{
           {"--count", "N", "How many triples, up to 2^39", Option::kRequired},
           {"--method", "METHOD", "cot, or the experimental foleage, which makes a seed", 0, "cot"},
-          {"--compress", "", "Write a short seed for pcg-expand instead"},
+          {"--compress", "", "Write the COTs' seed for pcg-expand instead"},
           {"--out", "FILE", "Write to FILE; a dealer of FOLEAGE writes FILE.0 and FILE.1"},
           base_ot_option(),
       } + foleage_options() +

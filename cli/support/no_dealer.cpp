@@ -70,7 +70,7 @@ channel::Session& KeyParty::meet(const std::string& command, std::vector<channel
   more.insert(more.begin(), {{"--bits", std::to_string(shape_.bits())},
                              {"--group", shape_.group().name()},
                              {"--base-ot", call_.text("--base-ot")},
-                             {"the number of lines", std::to_string(alphas.size())}});
+                             {"a line count of", std::to_string(alphas.size())}});
   session_ = &call_.peer().meet({command, 1, call_.peer().role(), std::move(more)});
   const double nodes = std::ldexp(static_cast<double>(trees), static_cast<int>(shape_.depth()) + 1);
   setting_.ready = [this] { call_.end_setup(); };

@@ -115,7 +115,7 @@ def test_shares_are_read_as_people_save_them(form):
         ("dpf-gen --bits 8", "dcf-gen --bits 8", "the peer runs"),
         ("dmpf-gen --bits 8", "dmpf-gen --bits 8 --scheme big-state", "--scheme"),
         ("dmpf-gen --bits 8", "dmpf-gen --bits 8 --max-points 2", "--max-points"),
-        ("dcf-gen --bits 8", "dcf-gen --bits 8", "the number of lines"),
+        ("dcf-gen --bits 8", "dcf-gen --bits 8", "a line count of"),
     ],
 )
 def test_sides_that_differ_stop_at_the_hello(first, second, cause):

@@ -45,7 +45,7 @@ class TreeSummer final : public Summer {
   }
 
  private:
-  static constexpr size_t kTileNodes = 128;
+  static constexpr size_t kTileNodes = 256;
 
   MutableBytes rows(Converter& converter, const tree::Tile<Block>& tile) {
     return converter.rows(hash_, tile.nodes, {}, rows_);
@@ -229,22 +229,26 @@ class Generation {
 
 }  // namespace
 
-void require_feasible(unsigned bits, uint64_t keys) {
-  constexpr const char* kReason = "without a dealer, each party expands every key's whole domain";
-  if (bits > kMaxBits) {
-    throw BadInput(kReason, ", so the limit is ", kMaxBits,
-                   " bits; use a smaller domain, or a dealer");
+void require_feasible(const Shape& shape, uint64_t keys) {
+  if (shape.bits() > kMaxBits) {
+    throw BadInput(
+        "without a dealer, each party expands every key's whole domain, so the limit is ", kMaxBits,
+        " bits; use a smaller domain, or a dealer");
   }
-  const uint64_t most = std::min<uint64_t>(kMaxKeys, uint64_t{1} << (kMaxWorkBits - bits));
-  if (keys > most) {
-    throw BadInput(kReason, ", so a run takes at most ", most, " points at ", bits,
-                   " bits; split the input");
-  }
+  const auto require = [&](uint64_t most, const char* reason) {
+    if (keys <= most) return;
+    throw BadInput("without a dealer, ", reason, ", so such a run takes at most ", most,
+                   " points; split the input");
+  };
+  require(uint64_t{1} << (kMaxWorkBits - shape.bits()), "each party expands every key's domain");
+  require(
+      std::min(kMaxKeys, kMaxMemoryBytes / (8 * shape.key_bytes() + size_t{200} * shape.bits())),
+      "all keys are in memory at once");
 }
 
 Batch generate_keys(channel::Session& session, const Setting& setting, const Shape& shape,
                     std::span<const Index> alphas, Bytes betas) {
-  require_feasible(shape.bits(), alphas.size());
+  require_feasible(shape, alphas.size());
   fss::require_points(shape, alphas, betas);
   Generation generation(session, setting, shape, alphas.size());
   setting.ready();

@@ -18,9 +18,11 @@ namespace halftree::dkg {
 inline constexpr unsigned kMaxBits = 36;
 inline constexpr size_t kMaxKeys = size_t{1} << 20;
 inline constexpr unsigned kMaxWorkBits = 44;  ///< Of the points of all keys together.
+inline constexpr uint64_t kMaxMemoryBytes = uint64_t{16} << 30;
 
-/// Each party expands every tree whole. Throws BadInput if that is past the limits above.
-void require_feasible(unsigned bits, uint64_t keys);
+/// Each party expands every tree whole, and holds all keys at once. Throws BadInput if that is past
+/// the limits above.
+void require_feasible(const fss::Shape& shape, uint64_t keys);
 
 struct Batch {
   fss::KeyParameters parameters;

@@ -141,14 +141,17 @@ TEST_CASE("the roots of a batch share an offset, and differ by no small number")
 }
 
 TEST_CASE("what no party could expand is refused, with the reason") {
-  CHECK_NOTHROW(require_feasible(kMaxBits, 256));
-  CHECK_NOTHROW(require_feasible(24, kMaxKeys));
-  CHECK_THAT(testing::refusal([] { require_feasible(kMaxBits + 1, 0); }),
-             testing::says("whole domain, so the limit is 36 bits"));
-  CHECK_THAT(testing::refusal([] { require_feasible(kMaxBits, 257); }),
-             testing::says("at most 256 points at 36 bits"));
-  CHECK_THAT(testing::refusal([] { require_feasible(1, kMaxKeys + 1); }),
-             testing::says("at most 1048576 points"));
+  const auto refusal = [](unsigned bits, const char* group, uint64_t keys) {
+    return testing::refusal([&] {
+      require_feasible({Function::comparison, Layout::wide, bits, Group::parse(group)}, keys);
+    });
+  };
+  CHECK(refusal(kMaxBits, "u64", 256) == "(accepted)");
+  CHECK(refusal(24, "u128", kMaxKeys) == "(accepted)");
+  CHECK_THAT(refusal(kMaxBits + 1, "bit", 0), testing::says("domain, so the limit is 36 bits"));
+  CHECK_THAT(refusal(kMaxBits, "bit", 257), testing::says("at most 256 points"));
+  CHECK_THAT(refusal(1, "bit", kMaxKeys + 1), testing::says("at most 1048576 points"));
+  CHECK_THAT(refusal(24, "xor4096", kMaxKeys), testing::says("in memory at once"));
 }
 
 }  // namespace

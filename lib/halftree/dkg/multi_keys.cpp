@@ -46,23 +46,28 @@ void make_big_states(channel::Session& session, const Setting& setting,
   }
 }
 
-}  // namespace
-
-Scheme best_scheme(uint32_t most) {
-  const Scheme dealt = MultiShape::best_scheme(fss::Function::point, kMaxBits, most);
-  return dealt == Scheme::sum || most > kMaxBigStatePoints ? Scheme::sum : Scheme::big_state;
-}
-
-void require_feasible(const MultiShape& shape, uint64_t keys) {
-  if (shape.has_intervals() || shape.scheme() > Scheme::big_state)
+void require_scheme(Scheme scheme, size_t points) {
+  if (scheme > Scheme::big_state)
     throw BadInput("okvs and batch-code keys need a dealer; use --scheme sum or big-state");
-  if (shape.scheme() == Scheme::big_state && shape.points() > kMaxBigStatePoints) {
+  if (scheme == Scheme::big_state && points > kMaxBigStatePoints) {
     throw BadInput(
-        "without a dealer, big-state's traffic grows with the cube of its points, so it "
-        "takes at most ",
+        "without a dealer, big-state's traffic grows with the cube of its points, so it takes at "
+        "most ",
         kMaxBigStatePoints, "; use --scheme sum");
   }
-  require_feasible(shape.single().bits(), keys * shape.points());
+}
+
+}  // namespace
+
+MultiShape shape_for(std::optional<Scheme> scheme, unsigned bits, const arith::Group& group,
+                     uint32_t most) {
+  constexpr fss::Function kPoint = fss::Function::point;
+  const bool suits_sum =
+      most > kMaxBigStatePoints || MultiShape::best_scheme(kPoint, kMaxBits, most) == Scheme::sum;
+  const Scheme chosen = scheme.value_or(suits_sum ? Scheme::sum : Scheme::big_state);
+  require_scheme(chosen, most);
+  require_feasible({kPoint, fss::Layout::wide, bits, group}, most);
+  return {kPoint, chosen, bits, group, most};
 }
 
 std::vector<MultiKey> generate_multi_keys(channel::Session& session, const Setting& setting,
@@ -70,7 +75,9 @@ std::vector<MultiKey> generate_multi_keys(channel::Session& session, const Setti
                                           Bytes betas, int safety) {
   const size_t count = alphas.size() / shape.points();
   expects(count > 0 && alphas.size() == count * shape.points(), "each key has all its points");
-  require_feasible(shape, count);
+  expects(!shape.has_intervals(), "intervals need a dealer");
+  require_scheme(shape.scheme(), shape.points());
+  require_feasible(shape.single(), alphas.size());
   fss::require_points(shape.single(), alphas, betas);
   std::vector<MultiKey> keys;
   while (keys.size() < count) keys.push_back(MultiKey::blank(shape, setting.party));

@@ -16,11 +16,10 @@ namespace halftree::dkg {
 /// Big-state's traffic grows with the cube of its points.
 inline constexpr uint32_t kMaxBigStatePoints = 256;
 
-/// The fastest to evaluate, of the schemes that need no dealer.
-fss::Scheme best_scheme(uint32_t most);
-
-/// Throws BadInput unless `keys` of this shape can be made.
-void require_feasible(const fss::MultiShape& shape, uint64_t keys = 1);
+/// The shape of a key for `most` points. With no `scheme`, it has the fastest to evaluate of those
+/// that need no dealer. Throws BadInput unless it can be made.
+fss::MultiShape shape_for(std::optional<fss::Scheme> scheme, unsigned bits,
+                          const arith::Group& group, uint32_t most);
 
 /// Makes a key of each shape.points() alphas and elements of `betas`. The parties must have agreed
 /// on the shape and the count. With chance 2^-safety, big-state throws CheckFailed.

@@ -127,12 +127,15 @@ TEST_CASE("a sketch with too few sums gives an error, and no keys") {
 
 TEST_CASE("schemes that need a dealer, and too many points, are refused") {
   const auto refusal = [](Scheme scheme, unsigned bits, uint32_t points) {
-    return testing::refusal([&] { require_feasible(shape_of(scheme, bits, "u64", points)); });
+    return testing::refusal([&] { shape_for(scheme, bits, Group::parse("u64"), points); });
   };
   CHECK_THAT(refusal(Scheme::okvs, 20, 5), testing::says("need a dealer"));
   CHECK_THAT(refusal(Scheme::batch_code, 20, 5), testing::says("need a dealer"));
-  CHECK_THAT(refusal(Scheme::big_state, 20, 257), testing::says("at most 256"));
+  CHECK_THAT(refusal(Scheme::big_state, 20, 1025), testing::says("at most 256"));
   CHECK_THAT(refusal(Scheme::big_state, 37, 5), testing::says("36 bits"));
+  const auto best_scheme = [](uint32_t points) {
+    return shape_for({}, 20, Group::parse("u64"), points).scheme();
+  };
   CHECK(best_scheme(2) == Scheme::sum);
   CHECK(best_scheme(256) == Scheme::big_state);
   CHECK(best_scheme(257) == Scheme::sum);

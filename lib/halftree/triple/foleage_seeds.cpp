@@ -1,4 +1,6 @@
 // PCG.Gen, with a dealer and without.
+#include <bit>
+
 #include "halftree/dkg/circuit.hpp"
 #include "halftree/dkg/masks.hpp"
 #include "halftree/dkg/multi_keys.hpp"
@@ -107,7 +109,8 @@ class Products {
 };
 
 std::vector<fss::MultiKey> generate_keys(channel::Session& session, const dkg::Setting& setting,
-                                         const Foleage& ring, std::span<const Term> terms) {
+                                         const Foleage& ring, std::span<const Term> terms,
+                                         int safety) {
   SecretVector<Index> places;
   SecretBytes values;
   Circuit::run(session, setting, [&](Circuit& circuit) {
@@ -115,7 +118,7 @@ std::vector<fss::MultiKey> generate_keys(channel::Session& session, const dkg::S
     places = products.places();
     values = products.values();
   });
-  return dkg::generate_multi_keys(session, setting, ring.key_shape(), places, values);
+  return dkg::generate_multi_keys(session, setting, ring.key_shape(), places, values, safety);
 }
 
 }  // namespace
@@ -149,6 +152,10 @@ void deal_seeds_vartime(const Foleage& ring, uint64_t count, crypto::Random& ran
 void generate_seed(channel::Session& session, const dkg::Setting& setting, const Foleage& ring,
                    uint64_t count, file::FramedWriter& seed) {
   ring.require_valid();
+  // All groups of keys together fail with chance below 2^-40.
+  const uint64_t groups =
+      ceil_div(count, ring.triples()) * ceil_div(ring.keys() * ring.weight, kPointsAtOnce);
+  const int safety = 40 + static_cast<int>(std::bit_width(groups));
   for (uint64_t made = 0; made < count; made += ring.triples()) {
     const SecretVector<Term> noise = draw_noise(ring, session.random());
     start_instance(seed, dkg::toss(session, "FOLEAGE"), noise);
@@ -157,7 +164,7 @@ void generate_seed(channel::Session& session, const dkg::Setting& setting, const
       for (size_t point = 0; point < ring.weight; ++point)
         terms.push_back(noise[factors_of(ring, key, point)[setting.party]]);
       if (terms.size() < kPointsAtOnce && key + 1 < ring.keys()) continue;
-      for (const fss::MultiKey& half : generate_keys(session, setting, ring, terms))
+      for (const fss::MultiKey& half : generate_keys(session, setting, ring, terms, safety))
         write_key(seed, half);
       terms.clear();
     }
