@@ -7,6 +7,7 @@
 
 #include "halftree/psi/encoding.hpp"
 #include "halftree/psi/encoding_writer.hpp"
+#include "testing/catch.hpp"
 #include "testing/curve.hpp"
 #include "testing/files.hpp"
 
@@ -63,6 +64,20 @@ Buffer file_of(const Thing& thing) {
   thing.write(sink);
   return copy_of(sink.bytes);
 }
+
+/// What Thing::read makes of `file`, and the message with which it refuses it.
+///@{
+template <class Thing>
+Thing read_as(const Buffer& file) {
+  MemoryReader reader(file);
+  return Thing::read(reader.container);
+}
+
+template <class Thing>
+std::string refusal_of(const Buffer& file) {
+  return refusal([&] { read_as<Thing>(file); });
+}
+///@}
 
 /// A container, taken apart so that it can be changed and sealed again.
 struct Unsealed {

@@ -23,18 +23,18 @@ const Json& Json::operator[](const std::string& member) const {
   throw std::out_of_range("a case has no " + member);
 }
 
-Blocks Json::blocks() const {
-  Blocks all;
-  for (const Json& item : items) all.push_back(item.block());
+Buffer Json::bytes() const {
+  Buffer all = from_hex(text);
+  for (const Json& item : items) append(all, item.bytes());
   return all;
 }
 
-std::vector<Json> known_answers(const std::string& name) {
+std::vector<Json> known_answers(const std::string& name, unsigned level) {
   const auto file =
       nlohmann::json::parse(std::ifstream(HALFTREE_TESTDATA "/vectors/" + name + ".json"));
   std::vector<Json> cases;
   for (const nlohmann::json& one : file.at("cases")) {
-    if (one.value("level", 128) == 128) cases.push_back(convert(name, one));
+    if (one.value("level", 128U) == level) cases.push_back(convert(name, one));
   }
   return cases;
 }

@@ -19,11 +19,13 @@ struct Json {
 
   /// From decimal, or hex after "0x".
   uint64_t number() const { return std::stoull(text, nullptr, 0); }
-  Block block() const { return blocks_of(from_hex(text)).at(0); }
-  Blocks blocks() const;
+  /// From hex. The items of a list are joined.
+  Buffer bytes() const;
+  Block block() const { return blocks_of(bytes()).at(0); }
+  Blocks blocks() const { return blocks_of(bytes()); }
 };
 
-/// The cases in `name`.json, without those for a security level other than 128.
-std::vector<Json> known_answers(const std::string& name);
+/// The cases in `name`.json, without those for another security level.
+std::vector<Json> known_answers(const std::string& name, unsigned level = 128);
 
 }  // namespace halftree::testing

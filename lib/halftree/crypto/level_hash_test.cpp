@@ -1,9 +1,9 @@
 #include "halftree/crypto/level_hash.hpp"
 
 #include "testing/catch.hpp"
-#include "testing/level_vectors.hpp"
 #include "testing/plain_levels.hpp"
 #include "testing/random.hpp"
+#include "testing/vectors.hpp"
 
 namespace halftree::crypto {
 namespace {
@@ -19,16 +19,16 @@ Buffer fanned_out(const LevelHash<Node>& hash, const Buffer& nodes, size_t tweak
 
 TEMPLATE_TEST_CASE("The hash of each level gives the known answers", "[crypto][vectors]", Block,
                    Block192, Block256) {
-  const std::vector<HexCase> cases = known_answers_at("ccr-hash", kLevelOf<TestType>);
+  const std::vector<Json> cases = known_answers("ccr-hash", kLevelOf<TestType>);
   REQUIRE(cases.size() == 3);
-  for (const HexCase& known : cases) {
-    const plain::LevelHash model{load<Block>(known.at("c0").data()),
-                                 load<Block>(known.at("c1").data())};
-    CHECK(model(known.at("input")) == known.at("output"));
+  for (const Json& known : cases) {
+    const plain::LevelHash model{known["c0"].block(), known["c1"].block()};
+    CHECK(model(known["input"].bytes()) == known["output"].bytes());
     LevelHash<TestType> hash;
-    if (model.c0 == Block{}) CHECK(fanned_out(hash, known.at("input"), 1) == known.at("output"));
+    if (model.c0 == Block{})
+      CHECK(fanned_out(hash, known["input"].bytes(), 1) == known["output"].bytes());
     hash.rekey(model.c0, model.c1);
-    CHECK(fanned_out(hash, known.at("input"), 1) == known.at("output"));
+    CHECK(fanned_out(hash, known["input"].bytes(), 1) == known["output"].bytes());
   }
 }
 

@@ -1,9 +1,9 @@
 // The kernels of levels 192 and 256 on each back end that runs here, and those levels' fields.
 #include "halftree/kernel/wide_gf.hpp"
 #include "testing/catch.hpp"
-#include "testing/level_vectors.hpp"
 #include "testing/plain_levels.hpp"
 #include "testing/random.hpp"
+#include "testing/vectors.hpp"
 
 namespace halftree::kernel {
 namespace {
@@ -15,20 +15,21 @@ constexpr std::array<size_t, 13> kNodeCounts = {0, 1, 2, 3, 4, 5, 7, 8, 9, 15, 1
 
 TEST_CASE("The wide hash gives the known answers on each back end", "[kernel][vectors]") {
   const unsigned level = GENERATE(192U, 256U);
-  const std::vector<HexCase> cases = known_answers_at("ccr-hash", level);
+  const std::vector<Json> cases = known_answers("ccr-hash", level);
   REQUIRE(cases.size() == 3);
-  for (const HexCase& known : cases) {
+  for (const Json& known : cases) {
     for (const Kernels* kernels : supported()) {
       CAPTURE(level, kernels->name);
+      const Buffer input = known["input"].bytes();
       Buffer hash(level / 8);
-      kernels->hash_wide({{load<Block>(known.at("c0").data()), load<Block>(known.at("c1").data())},
+      kernels->hash_wide({{known["c0"].block(), known["c1"].block()},
                           hash.size(),
-                          known.at("input").data(),
+                          input.data(),
                           1,
                           1,
                           hash.data(),
                           hash.size()});
-      CHECK(hash == known.at("output"));
+      CHECK(hash == known["output"].bytes());
     }
   }
 }

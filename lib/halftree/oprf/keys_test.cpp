@@ -17,17 +17,6 @@ Buffer file_of(const Key& key) {
   return copy_of(sink.bytes);
 }
 
-template <class Key>
-Key key_in(const Buffer& file) {
-  MemoryReader reader(file);
-  return Key::read(reader.container);
-}
-
-template <class Key>
-std::string refusal_of(const Buffer& file) {
-  return refusal([&] { key_in<Key>(file); });
-}
-
 TEST_CASE("A new OPRF key is 382 random bits", "[oprf]") {
   SeededRandom random;
   for (Buffer drawn : {Buffer(48), Buffer(48, 0xff), random.bytes(48)}) {
@@ -91,10 +80,10 @@ TEST_CASE("OPRF keys are one record under the key's id, and are read back", "[op
                                      {copy_of(bytes_in(key.element()))}));
   CHECK(file_of(shown) == container_of({.kind = file::Kind::oprf_public_key, .id = shown.id()},
                                        {copy_of(bytes_in(shown))}));
-  const auto again = key_in<SecretKey>(file_of(key));
+  const auto again = read_as<SecretKey>(file_of(key));
   CHECK(again.element() == key.element());
   CHECK(again.public_key() == shown);
-  CHECK(key_in<PublicKey>(file_of(shown)) == shown);
+  CHECK(read_as<PublicKey>(file_of(shown)) == shown);
 }
 
 TEST_CASE("An OPRF key of the wrong kind, range, id or size is refused", "[oprf]") {

@@ -8,25 +8,14 @@ namespace {
 
 using namespace testing;
 
-template <class Key>
-Key key_in(const Buffer& file) {
-  MemoryReader reader(file);
-  return Key::read(reader.container);
-}
-
-template <class Key>
-std::string refusal_of(const Buffer& file) {
-  return refusal([&] { key_in<Key>(file); });
-}
-
 TEST_CASE("A PSI key comes back from its files, and signs for its public key", "[psi]") {
   SeededRandom random;
   const SecretKey key = SecretKey::generate(random);
   const PublicKey& shown = key.public_key();
   CHECK(shown.vuf_point() == g2_times(key.scalar()));
-  CHECK(key_in<PublicKey>(file_of(shown)) == shown);
+  CHECK(read_as<PublicKey>(file_of(shown)) == shown);
 
-  const auto copy = key_in<SecretKey>(file_of(key));
+  const auto copy = read_as<SecretKey>(file_of(key));
   CHECK(copy.scalar() == key.scalar());
   CHECK(crypto::ed25519::verify(shown.signer, bytes_of("text"), copy.sign(bytes_of("text"))));
 

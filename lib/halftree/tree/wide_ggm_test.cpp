@@ -1,9 +1,9 @@
 // cGGM and pcGGM at levels 192 and 256.
 #include "halftree/tree/ggm.hpp"
 #include "testing/catch.hpp"
-#include "testing/level_vectors.hpp"
 #include "testing/plain_levels.hpp"
 #include "testing/random.hpp"
+#include "testing/vectors.hpp"
 
 namespace halftree::tree {
 namespace {
@@ -54,14 +54,14 @@ struct WideTree {
 
 TEMPLATE_TEST_CASE("cGGM gives the known answers of each level", "[tree][vectors]", Block, Block192,
                    Block256) {
-  const std::vector<HexCase> cases = known_answers_at("cggm", kLevelOf<TestType>);
+  const std::vector<Json> cases = known_answers("cggm", kLevelOf<TestType>);
   REQUIRE(cases.size() == 1);
-  const HexCase& known = cases[0];
-  const Buffers leaves = split(known.at("leaves"), sizeof(TestType));
+  const Json& known = cases[0];
+  const Buffers leaves = split(known["leaves"].bytes(), sizeof(TestType));
   std::vector<TestType> sums(std::countr_zero(leaves.size()));
   BasicGgm<TestType> ggm;
-  CHECK(as_strings(ggm.correlated(load<TestType>(known.at("delta").data()),
-                                  load<TestType>(known.at("k").data()), sums)) == leaves);
+  CHECK(as_strings(ggm.correlated(load<TestType>(known["delta"].bytes().data()),
+                                  load<TestType>(known["k"].bytes().data()), sums)) == leaves);
 }
 
 TEMPLATE_TEST_CASE("Wide trees follow their figures, and each level sums to delta", "[tree]",
