@@ -21,6 +21,7 @@ def test_the_applications_have_rows():
     wanted |= {"dmpf/all/xor128/big-state/5", "dmpf/points/batch-code/256", "dmif/all/okvs/32"}
     wanted |= {"two-party/dpf/xor128/28", "two-party/dpf/bit/28", "two-party/dmpf/big-state/27"}
     wanted |= {"triple/cot", "triple/foleage/c3-t27/big-state/expand"}
+    wanted |= {"psi/encode/labels", "psi/update", "psi/query/vole/1000"}
     for level in (128, 192, 256):
         wanted |= {f"avc/{level}/{row}" for row in ("leaf", "leaf-by-sha3", "commit", "verify")}
         wanted |= {f"hash/{level}", f"zk/{level}"}

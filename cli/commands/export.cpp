@@ -174,6 +174,9 @@ void run(Call& call) {
     case file::Kind::triple_seed:
       return export_triples(call, file);
     case file::Kind::psi_encoding:
+    case file::Kind::psi_part:
+    case file::Kind::psi_patch:
+    case file::Kind::psi_journal:
     case file::Kind::oprf_state:
     case file::Kind::avc_commitment:
     case file::Kind::avc_opening:

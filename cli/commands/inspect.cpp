@@ -3,6 +3,8 @@
 #include "halftree/base/number.hpp"
 #include "halftree/net/channel_key.hpp"
 #include "halftree/oprf/state_file.hpp"
+#include "halftree/psi/part.hpp"
+#include "halftree/psi/patch.hpp"
 #include "halftree/psi/query.hpp"
 #include "halftree/silent/correlation_file.hpp"
 #include "halftree/silent/extension.hpp"
@@ -135,19 +137,46 @@ void inspect_avc(file::ContainerReader& container, Report& report) {
   }
 }
 
-Report inspect_encoding(file::Input input) {
-  const psi::Encoding encoding(std::move(input));
-  encoding.verify();
-  const psi::Manifest& manifest = encoding.manifest();
-  Report report = describe(encoding.container().header(), encoding.container().version(), "binary");
+void describe_manifest(const psi::Manifest& manifest, Report& report) {
   report.insert(report.end(), {{"digest", to_hex(manifest.digest())},
                                {"serial", manifest.serial},
                                {"count", manifest.count},
                                {"capacity", manifest.capacity},
                                {"tag_bits", uint64_t{manifest.tag_bits}},
-                               {"label_width", uint64_t{0}}});
+                               {"label_width", uint64_t{manifest.label_width}}});
   describe_rule(manifest.rule, report);
+}
+
+Report inspect_encoding(file::Input input) {
+  const psi::Encoding encoding(std::move(input));
+  encoding.verify();
+  Report report = describe(encoding.container().header(), encoding.container().version(), "binary");
+  describe_manifest(encoding.manifest(), report);
   return report;
+}
+
+void inspect_patch(file::ContainerReader& container, Report& report) {
+  const psi::Patch patch = psi::Patch::read(container);
+  report.insert(report.end(), {{"base", to_hex(patch.base())}, {"changes", patch.edits()}});
+  describe_manifest(patch.manifest(), report);
+}
+
+void inspect_part(file::ContainerReader& container, Report& report) {
+  const auto part = psi::Part::of(container);
+  uint64_t count = 0;
+  for_each_entry(psi::entries_of(container), [&](const psi::Entry& /*entry*/) { ++count; });
+  report.insert(report.end(), {{"shard", uint64_t{part.shard}},
+                               {"shards", uint64_t{part.shards}},
+                               {"input", part.input ? to_hex(*part.input) : "own"},
+                               {"count", count}});
+  const auto add = [&](const char* name, std::optional<uint64_t> value) {
+    if (value) report.push_back({name, *value});
+  };
+  add("serial", part.choices.serial);
+  add("capacity", part.choices.capacity);
+  add("label_width", part.choices.label_width);
+  add("longest_label", part.longest_label);
+  describe_rule(part.rule, report);
 }
 
 Report inspect_container(file::Input& input, unsigned threads) {
@@ -193,6 +222,14 @@ Report inspect_container(file::Input& input, unsigned threads) {
     case file::Kind::psi_query:
       inspect_query(container, threads, report);
       break;
+    case file::Kind::psi_part:
+      inspect_part(container, report);
+      break;
+    case file::Kind::psi_patch:
+      inspect_patch(container, report);
+      break;
+    case file::Kind::psi_journal:
+      throw BadInput("it is psi-encode's unfinished work; go on with --resume, or delete it");
     case file::Kind::oprf_key:
       (void)oprf::SecretKey::read(container);
       break;

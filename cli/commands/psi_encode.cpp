@@ -1,63 +1,101 @@
-#include <ctime>
+#include <filesystem>
 
 #include "commands/commands.hpp"
 #include "halftree/base/number.hpp"
-#include "halftree/psi/encoding_writer.hpp"
-#include "halftree/psi/tag_sorter.hpp"
-#include "halftree/psi/tagging.hpp"
-#include "support/call.hpp"
+#include "halftree/psi/label.hpp"
 #include "support/container_file.hpp"
+#include "support/encoder.hpp"
 #include "support/log.hpp"
-#include "support/progress.hpp"
-#include "support/set_reader.hpp"
 
 namespace halftree::cli {
 namespace {
 
-void sort_tags(Call& call, const psi::SecretKey& key, SetReader& set, const psi::ItemRule& rule,
-               psi::TagSorter& sorter) {
-  Progress progress("items", nullptr);
-  psi::tag_items(
-      key,
-      [&]() -> std::optional<std::string_view> {
-        const std::optional<SetReader::Row> row = set.next(rule.normalization);
-        if (!row) return std::nullopt;
-        progress.advance_to_fraction(1, set.fraction_read());
-        return row->item;
-      },
-      [&](std::span<const psi::Tag> tags) { sorter.add(tags); }, call.threads());
+void read_shard(const std::string& text, psi::Part& part) {
+  const size_t slash = text.find('/');
+  uint64_t shard = 0;
+  uint64_t shards = 0;
+  if (slash == std::string::npos ||
+      parse_word_vartime(std::string_view(text).substr(0, slash), shard) != Parsed::ok ||
+      parse_word_vartime(std::string_view(text).substr(slash + 1), shards) != Parsed::ok ||
+      shard >= shards || shards > psi::kMaxShards) {
+    throw BadInput("--shard takes I/N, with I from 0 to N - 1, and N up to ", psi::kMaxShards);
+  }
+  part.shard = static_cast<uint32_t>(shard);
+  part.shards = static_cast<uint32_t>(shards);
+}
+
+// Beside the output, or else in --temp-dir under a name that follows from the output's.
+std::string journal_path(const Call& call, const file::Output& output, const psi::Part& part) {
+  const std::string target = output.target();
+  if (!call.has("--temp-dir")) {
+    if (target.empty()) throw BadInput("--resume needs a place; give --out FILE, or --temp-dir");
+    return target + ".resume";
+  }
+  const crypto::Digest name = crypto::Sha256("halftree journal")
+                                  .write(part.key_id)
+                                  .write(part.shard)
+                                  .append(bytes_of(target))
+                                  .finish();
+  return std::filesystem::path(call.text("--temp-dir")) /
+         concat("halftree-", to_hex(Bytes(name).first(8)), ".resume");
+}
+
+// Takes every Nth row. The digest of all rows lets a merge see that its slices cover one input.
+void encode_slice(SetEncoder& encoder, const psi::SecretKey& key, psi::Journal* journal,
+                  psi::Part& part) {
+  crypto::Sha256 input("halftree PSI input");
+  input.write(key.scalar());
+  uint64_t rows = 0;
+  encoder.run(key, part.rule.normalization, journal, [&](const SetReader::Row& row) {
+    input.write(std::array<uint64_t, 2>{row.item.size(), row.label.size()});
+    input.append(bytes_of(row.item)).append(bytes_of(row.label));
+    return rows++ % part.shards == part.shard;
+  });
+  part.input = input.finish();
 }
 
 void run(Call& call) {
-  const auto normalization =
+  call.needs("--own-input", "--shard");
+  call.needs("--label-width", "--label-column");
+  psi::Part part{.choices = choices_from(call)};
+  if (call.has("--shard")) read_shard(call.text("--shard"), part);
+  part.rule.normalization =
       located([] { return "--normalize"; },
               [&] { return items::Normalization::parse(call.text("--normalize")); });
-  const uint64_t serial =
-      call.has("--serial") ? call.number("--serial", 0, UINT64_MAX) : std::time(nullptr);
-  uint64_t capacity = call.has("--capacity") ? call.number("--capacity", 1, psi::kMaxCapacity) : 0;
-  psi::TagSorter sorter(
-      call.size("--memory", uint64_t{1} << 10, uint64_t{1} << 50),
-      call.has("--temp-dir") ? file::Spool::in_folder(call.text("--temp-dir")) : file::Spool());
+  const std::optional<std::string> label_column = call.optional_text("--label-column");
+  psi::EntrySorter sorter = sorter_from(call, label_column.has_value());
   const auto key = read_file<psi::SecretKey>(call.text("--key"));
-  file::Output& output = call.open_output(Secrecy::open, Content::binary);
+  part.key_id = key.public_key().id();
+  file::Output& output =
+      call.open_output(call.has("--shard") ? Secrecy::derived : Secrecy::open, Content::binary);
   call.end_setup();
 
-  SetReader set(call);
-  const psi::ItemRule rule{normalization, static_cast<uint8_t>(set.columns())};
-  sort_tags(call, key, set, rule, sorter);
-  uint64_t count = 0;
-  sorter.for_each([&](psi::Tag /*tag*/) { ++count; });
-  if (capacity == 0) capacity = std::clamp<uint64_t>(2 * count, 1, psi::kMaxCapacity);
-  if (count > capacity) {
-    throw BadInput("the set has ", count, " items, more than the capacity of ", capacity,
-                   "; raise --capacity");
+  SetEncoder encoder(call, call.text("--input"), std::move(sorter), label_column,
+                     part.choices.label_width.value_or(psi::kMaxLabelBytes));
+  part.rule.columns = static_cast<uint8_t>(encoder.set().columns());
+  const auto journal = call.has("--resume")
+                           ? std::make_unique<psi::Journal>(journal_path(call, output, part))
+                           : nullptr;
+  if (call.has("--shard") && !call.has("--own-input")) {
+    encode_slice(encoder, key, journal.get(), part);
+  } else {
+    encoder.run(key, part.rule.normalization, journal.get());
   }
+  part.longest_label = encoder.longest_label();
 
-  psi::EncodingWriter writer(output, key, rule, serial, capacity);
-  sorter.for_each([&](psi::Tag tag) { writer.add(tag); });
-  const psi::Manifest manifest = writer.finish();
-  log::note(set.summary(set.rows() - set.empty_rows() - count), "; ", count, " encoded, digest ",
-            to_hex(manifest.digest()));
+  uint64_t count = 0;
+  std::string outcome;
+  if (call.has("--shard")) {
+    count = psi::write_part(output, part, encoder.sorted());
+    outcome = concat(" in part ", part.shard, "/", part.shards);
+  } else {
+    const psi::Manifest manifest = publish_set(
+        output, key, part.rule, part.choices, part.longest_label, [&] { return encoder.sorted(); });
+    count = manifest.count;
+    outcome = concat(" encoded, digest ", to_hex(manifest.digest()));
+  }
+  if (journal) call.after_publishing([path = journal->path()] { psi::Journal::remove(path); });
+  log::note(encoder.set().summary(encoder.taken() - count), "; ", count, outcome);
 }
 
 }  // namespace
@@ -72,10 +110,13 @@ Command psi_encode() {
           Options{
               {"--normalize", "LIST", "Any of trim, nfc, casefold and digits, or none", 0,
                std::string(items::Normalization::kDefault)},
-              {"--serial", "N", "This version's number (default: the Unix time)"},
-              {"--capacity", "N", "Make the tags long enough for N items (default: twice the set)"},
-              {"--memory", "BYTES", "Sort on disk beyond this much", 0, "256M"},
-              {"--temp-dir", "DIR", "Sort there (default: $TMPDIR, or /tmp)"},
+              {"--label-column", "NAME", "Seal this column with each item, for clients that match"},
+          } +
+          choice_options() + sorter_options() +
+          Options{
+              {"--resume", "", "Keep finished work, and go on from what a run with this flag kept"},
+              {"--shard", "I/N", "Write a part for psi-merge, of every Nth row from row I on"},
+              {"--own-input", "", "With --shard: take every row, as each part has its own input"},
               {"--out", "FILE", "Write to FILE (default: standard output)"},
           },
       run};

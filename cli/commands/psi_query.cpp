@@ -1,14 +1,12 @@
 // psi-query, and psi-match, which is its last step alone.
-#include <algorithm>
-#include <cctype>
-
 #include "commands/commands.hpp"
-#include "halftree/base/number.hpp"
 #include "halftree/psi/service.hpp"
 #include "support/call.hpp"
 #include "support/container_file.hpp"
 #include "support/encoding_cache.hpp"
+#include "support/labelled_row.hpp"
 #include "support/log.hpp"
+#include "support/pins.hpp"
 #include "support/progress.hpp"
 #include "support/row_printer.hpp"
 #include "support/set_reader.hpp"
@@ -16,55 +14,20 @@
 namespace halftree::cli {
 namespace {
 
-// Which encodings the user will take.
-class Pins {
- public:
-  static Options options() {
-    return {{"--expect-digest", "HEX", "Refuse any encoding but the one with this digest"},
-            {"--min-serial", "N", "Refuse an encoding whose serial number is lower", 0, "0"}};
-  }
-
-  explicit Pins(const Arguments& arguments)
-      : least_serial_(arguments.number("--min-serial", 0, UINT64_MAX)) {
-    if (!arguments.has("--expect-digest")) return;
-    digest_ = arguments.text("--expect-digest");
-    for (char& digit : digest_)
-      digit = static_cast<char>(std::tolower(static_cast<uint8_t>(digit)));
-    if (digest_.starts_with("0x")) digest_.erase(0, 2);
-    if (digest_.size() != 2 * sizeof(crypto::Digest) ||
-        digest_.find_first_not_of("0123456789abcdef") != std::string::npos) {
-      throw BadInput("--expect-digest takes the 64 hex digits that psi-encode and inspect print");
-    }
-  }
-
-  void require(const psi::Manifest& manifest, std::string_view name) const {
-    if (const std::string digest = to_hex(manifest.digest());
-        !digest_.empty() && digest != digest_) {
-      throw CheckFailed(name, " has the digest ", digest, ", and not that of --expect-digest");
-    }
-    if (manifest.serial < least_serial_) {
-      throw CheckFailed(name, " has the serial number ", manifest.serial,
-                        ", which is older than --min-serial ", least_serial_);
-    }
-  }
-
- private:
-  uint64_t least_serial_;
-  std::string digest_;
-};
-
 // Returns how many rows it printed.
-uint64_t print_matches(const psi::Query& query, const psi::Encoding& encoding,
+uint64_t print_matches(const psi::Query& query, const psi::Encoding& encoding, LabelColumn labels,
                        file::Output& output) {
+  const bool has_labels = encoding.manifest().label_width > 0;
   RowPrinter printer(output);
   uint64_t matches = 0;
   query.for_each_match(
       encoding,
       [&] {
-        if (!query.header().empty()) printer.print(query.header());
+        const std::string header = labels.start(query.header(), query.separator());
+        if (!header.empty()) printer.print(has_labels ? header : query.header());
       },
       [&](const psi::Query::Row& row) {
-        printer.print(row.text);
+        has_labels ? printer.print(labels.row(row.text, row.label)) : printer.print(row.text);
         ++matches;
       });
   printer.flush();
@@ -73,16 +36,12 @@ uint64_t print_matches(const psi::Query& query, const psi::Encoding& encoding,
 
 psi::Query read_rows(SetReader& set, const psi::Manifest& manifest) {
   const psi::ItemRule& rule = manifest.rule;
-  if (set.columns() != rule.columns) {
-    throw BadInput("the server's items have ", unsigned{rule.columns},
-                   rule.columns == 1 ? " column" : " columns", " and these have ", set.columns(),
-                   ", so none could match; give --column once for each");
-  }
+  set.require_columns(rule.columns, "the server's items");
   // The server chooses this, and it decides what counts as a match.
   log::write(rule.normalization.name() == items::Normalization::kDefault ? log::Level::detail
                                                                          : log::Level::note,
              concat("the encoding's normalisation is ", rule.normalization.name()));
-  psi::Query query(manifest.key, rule, std::string(set.header()));
+  psi::Query query(manifest.key, rule, std::string(set.header()), set.separator());
   while (const std::optional<SetReader::Row> row = set.next(rule.normalization)) {
     query.add_row(row->item, row->text);
   }
@@ -95,14 +54,16 @@ void query_server(Call& call) {
   call.at_most_one({"--save", "--out"});
   const bool saves = call.has("--save");
   const Pins pins(call);
+  const LabelColumn labels(call);
+  const auto protocol = call.choice<psi::Protocol>(
+      "--protocol", {{"ot", psi::Protocol::ot}, {"vole", psi::Protocol::vole}});
   const ot::BaseOt base_ot = base_ot_from(call);
   Peer& peer = call.peer();
   const auto key = read_file<psi::PublicKey>(call.text("--public-key"));
   file::Output& output =
       saves ? call.open_output(call.text("--save"), Secrecy::secret, Content::binary)
             : call.open_output(Secrecy::derived, Content::text);
-  EncodingCache cache(call.has("--cache") ? std::optional(call.text("--cache")) : std::nullopt,
-                      key);
+  EncodingCache cache(call.optional_text("--cache"), key);
   std::unique_ptr<psi::Encoding> encoding;
   if (call.has("--encoding")) {
     encoding = std::make_unique<psi::Encoding>(file::Input::open(call.text("--encoding")));
@@ -111,7 +72,7 @@ void query_server(Call& call) {
   }
   SetReader set(call);
 
-  psi::Client client(peer.meet(psi::hello_for(1)), key);
+  psi::Client client(peer.meet(psi::hello_for(1)), key, protocol);
   const psi::Manifest& current = client.manifest();
   if (!encoding) {
     pins.require(current, "the server's encoding");
@@ -143,12 +104,13 @@ void query_server(Call& call) {
     query.write(output);
     log::note(summary, "; ", count, " saved");
   } else {
-    log::note(summary, "; ", print_matches(query, *encoding, output), " matched");
+    log::note(summary, "; ", print_matches(query, *encoding, labels, output), " matched");
   }
 }
 
 void match_saved(Call& call) {
   const Pins pins(call);
+  const LabelColumn labels(call);
   file::Output& output = call.open_output(Secrecy::derived, Content::text);
   call.end_setup();
   const auto query = read_file<psi::Query>(call.text("FILE"));
@@ -161,7 +123,7 @@ void match_saved(Call& call) {
   }
   crypto::SystemRandom random;
   query.verify(random, call.threads());
-  log::note(query.rows(), " saved; ", print_matches(query, encoding, output), " matched");
+  log::note(query.rows(), " saved; ", print_matches(query, encoding, labels, output), " matched");
 }
 
 }  // namespace
@@ -182,7 +144,10 @@ Command psi_query() {
           Pins::options() +
           Options{
               {"--save", "FILE", "Stop before the look-up, and save the query for psi-match"},
+              {"--protocol", "NAME",
+               "ot, the paper's, or the lighter vole, which is not peer-reviewed", 0, "ot"},
               base_ot_option(),
+              LabelColumn::option(),
               {"--out", "FILE", "Write the matches to FILE (default: standard output)"},
           } +
           link_options(Station::client),
@@ -197,6 +162,7 @@ Command psi_match() {
               {"--encoding", "FILE", "Any encoding under the same key",
                Option::kRequired | Option::kInput},
               {"--out", "FILE", "Write the matches to FILE (default: standard output)"},
+              LabelColumn::option(),
           } + Pins::options(),
           match_saved};
 }

@@ -13,7 +13,8 @@ class Files {
   explicit Files(const Arguments& arguments)
       : key_(read_file<psi::SecretKey>(arguments.text("--key"))),
         encoding_(file::Input::open(arguments.text("--encoding"))),
-        base_ot_(only_base_ot(arguments)) {
+        base_ot_(only_base_ot(arguments)),
+        allows_vole_(arguments.has("--allow-vole")) {
     encoding_.require_key(key_.public_key(), arguments.text("--key"));
     encoding_.verify();
     const psi::Manifest& manifest = encoding_.manifest();
@@ -22,11 +23,13 @@ class Files {
   }
 
   void serve(const Guest& guest) const {
-    psi::serve(guest.session, {key_, encoding_, guest.admit, base_ot_},
+    psi::serve(guest.session, {key_, encoding_, guest.admit, base_ot_, allows_vole_},
                [&](const psi::Served& served) {
-                 guest.summary = concat("items=", served.asked, " answered=", served.answered,
-                                        " serial=", encoding_.manifest().serial,
-                                        " fetched=", served.sent_encoding ? "yes" : "no");
+                 guest.summary =
+                     concat("items=", served.asked, " answered=", served.answered,
+                            " serial=", encoding_.manifest().serial,
+                            " fetched=", served.sent_encoding ? "yes" : "no",
+                            served.protocol == psi::Protocol::vole ? " protocol=vole" : "");
                });
   }
 
@@ -34,6 +37,7 @@ class Files {
   psi::SecretKey key_;
   psi::Encoding encoding_;
   std::optional<ot::BaseOt> base_ot_;
+  bool allows_vole_;
 };
 
 void run(Call& call) {
@@ -51,6 +55,7 @@ Command psi_serve() {
               {"--key", "FILE", "The server's key", Option::kRequired | Option::kInput},
               {"--encoding", "FILE", "Its encoding, from psi-encode",
                Option::kRequired | Option::kInput},
+              {"--allow-vole", "", "Also offer the lighter protocol, which is not peer-reviewed"},
           } + serving_options("any"),
           run};
 }

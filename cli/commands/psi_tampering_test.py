@@ -132,7 +132,7 @@ def test_the_right_vuf_key_with_a_forgers_signature(server):
         (CAPACITY, struct.pack("<Q", 2999), "impossible numbers"),
         (CAPACITY, struct.pack("<Q", 2**20), "impossible numbers"),
         (SIZE, struct.pack("<Q", 2**40), "impossible numbers"),
-        (LABELS, b"\1", "upgrade halftree"),
+        (LABELS, b"\1\x40", "impossible numbers"),
         (STEPS, b"\x10", "use a newer halftree"),
         (COLUMNS, b"\0", "no columns"),
         (DEPTH, b"\0", "malformed"),

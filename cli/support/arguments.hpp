@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -28,6 +29,9 @@ class Arguments {
   /// Its values: those given, or else its fallback if it has one.
   std::vector<std::string> texts(std::string_view name) const;
   std::string text(std::string_view name) const;
+  std::optional<std::string> optional_text(std::string_view name) const {
+    return has(name) ? std::optional(text(name)) : std::nullopt;
+  }
 
   uint64_t number(std::string_view name, uint64_t least, uint64_t most) const;
 

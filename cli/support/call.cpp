@@ -22,7 +22,10 @@ bool may_hold_keys(const std::string& path) {
   if (!std::filesystem::is_regular_file(path, missing)) return false;
   if (access(path.c_str(), R_OK) != 0) return true;
   file::Input input = file::Input::open(path);
-  if (file::starts_as(input, file::Kind::psi_encoding)) return false;
+  for (const file::Kind kind :
+       {file::Kind::psi_encoding, file::Kind::psi_part, file::Kind::psi_patch}) {
+    if (file::starts_as(input, kind)) return false;
+  }
   const Bytes start = input.peek(file::kArmorPrefix.size());
   return file::has_magic(start) || text_of(start).starts_with(file::kArmorPrefix);
 }
@@ -70,6 +73,7 @@ void Call::run(const Command& command, Given given) {
     if (output.get() != stats) data.push_back(output.get());
   }
   file::Output::publish(data);
+  call.after_publishing_();
   log::detail("done in ", call.seconds(), " s");
 
   if (stats != nullptr) {

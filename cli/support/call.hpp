@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -50,6 +51,9 @@ class Call : public Arguments {
   /// The other party, for a command that has link_options. The first call checks those.
   Peer& peer() { return peer_ ? *peer_ : peer_.emplace(*this); }
 
+  /// Runs `action` once the outputs have their names, if they ever do.
+  void after_publishing(std::function<void()> action) { after_publishing_ = std::move(action); }
+
   /// Adds to --stats what a server exchanged with one client.
   void count_traffic(const channel::Traffic& more);
 
@@ -79,6 +83,7 @@ class Call : public Arguments {
   std::vector<file::Identity> overwritten_;
   std::vector<std::unique_ptr<file::Output>> outputs_;
   std::optional<Peer> peer_;
+  std::function<void()> after_publishing_ = [] {};
 };
 
 }  // namespace halftree::cli

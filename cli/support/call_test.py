@@ -17,7 +17,7 @@ pytestmark = pytest.mark.usefixtures("workspace")
 DEALERS = ["dpf-gen", "dcf-gen", "dmpf-gen", "dmif-gen"]
 RANDOM = [*DEALERS, "pprf-gen", "avc-commit", "keygen", *TWO_PARTY]
 SECRET = [*RANDOM, "pprf-puncture", "pprf-eval", "pcg-expand", "export"]
-PUBLIC = ["psi-encode", "inspect", "check", "bench"]
+PUBLIC = ["psi-encode", "psi-merge", "psi-update", "psi-patch", "inspect", "check", "bench"]
 
 # The --out of avc-commit is always the start of two names.
 STREAMED = [name for name in COMMANDS if name != "avc-commit"]

@@ -1,6 +1,6 @@
 #include "support/keywords.hpp"
 
-#include "halftree/psi/tag_sorter.hpp"
+#include "halftree/psi/entry_sorter.hpp"
 #include "support/log.hpp"
 #include "support/set_reader.hpp"
 
@@ -81,15 +81,14 @@ Points read_keyword_points(const Arguments& arguments, unsigned bits, uint8_t no
   require_one_column(set);
   const auto rule = items::Normalization::from_byte(normalization);
   KeywordHash hash(bits);
-  psi::TagSorter sorter(kSortBytes, {});
-  while (const std::optional<SetReader::Row> row = set.next(rule))
-    sorter.add(std::array{hash(row->item)});
+  psi::EntrySorter sorter(kSortBytes, {});
+  while (const std::optional<SetReader::Row> row = set.next(rule)) sorter.add({hash(row->item)});
 
   file::Spool list;
   std::vector<Index> pending;
   const auto flush = [&] { list.append(bytes_of(std::span(pending))), pending.clear(); };
-  sorter.for_each([&](Index point) {
-    pending.push_back(point);
+  for_each_entry(sorter.sorted(), [&](const psi::Entry& entry) {
+    pending.push_back(entry.tag);
     if (pending.size() == 4096) flush();
   });
   flush();

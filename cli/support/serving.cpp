@@ -10,6 +10,7 @@
 #include "halftree/net/server.hpp"
 #include "support/link.hpp"
 #include "support/log.hpp"
+#include "support/memory.hpp"
 
 namespace halftree::cli {
 namespace {
@@ -37,10 +38,7 @@ sigset_t hold_signals(std::initializer_list<int> signals) {
 
 void prepare_to_serve() {
   (void)std::signal(SIGPIPE, SIG_IGN);  // Losing the log's reader stops no query.
-  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
-  }
+  allow_many_files();
 }
 
 // The limits on items, times `factor` and plus `extra`.

@@ -113,6 +113,12 @@ std::optional<SetReader::Row> SetReader::next(const items::Normalization& normal
   return table_ ? next_table_row(normalization) : next_line(normalization);
 }
 
+void SetReader::require_columns(unsigned count, std::string_view others) const {
+  if (columns_ == count) return;
+  throw BadInput(others, " have ", count, count == 1 ? " column" : " columns", " and these have ",
+                 columns_, ", so none could match; give --column once for each");
+}
+
 std::string SetReader::summary(uint64_t repeated) const {
   return concat(rows_, rows_ == 1 ? " row" : " rows", " read, ", empty_rows_, " empty, ", repeated,
                 " repeated");

@@ -46,6 +46,12 @@ class SetReader {
   /// How many cells make an item, up to items::kMaxCells. It is 1 for lines.
   size_t columns() const { return columns_; }
 
+  /// Throws unless there are as many as `others`, such as "the server's items", have.
+  void require_columns(unsigned count, std::string_view others) const;
+
+  /// What parts a table's cells, or 0 for a list.
+  char separator() const { return table_ ? table_->separator() : '\0'; }
+
   /// The header as it stood, in UTF-8, without its line end. Empty if there is none.
   std::string_view header() const { return table_ ? table_->header() : std::string_view(); }
 
@@ -58,6 +64,8 @@ class SetReader {
 
   /// From 0 to 1. It stays 0 for a pipe.
   double fraction_read() const { return file_.fraction_read(); }
+
+  std::string name() const { return file_.name(); }
 
   /// "FILE, line N", for messages.
   std::string place(uint64_t line) const { return file_.place(line); }

@@ -22,6 +22,8 @@ class Table {
   /// The header as it stood. Empty if there is none.
   std::string_view header() const { return header_; }
 
+  char separator() const { return layout_ ? layout_->dialect.separator : ','; }
+
   /// Moves to the next row, or returns false at the end. Throws BadInput.
   bool next();
 

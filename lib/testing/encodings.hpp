@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "halftree/psi/encoding.hpp"
@@ -43,18 +44,35 @@ inline Tags plain_tags(const psi::SecretKey& key, const Texts& items) {
   return tags;
 }
 
+inline psi::EntrySource source_of(Tags tags) {
+  return [tags = std::move(tags), next = size_t{0}]() mutable {
+    return next < tags.size() ? std::optional(psi::Entry{tags[next++]}) : std::nullopt;
+  };
+}
+
 /// With serial 1 and the plain rule. The capacity is the least, unless a larger one is given.
 inline Buffer encoding_of(const psi::SecretKey& key, Tags tags, uint64_t capacity = 1) {
   std::ranges::sort(tags);
   file::MemorySink sink;
-  psi::EncodingWriter writer(sink, key, {}, 1, std::max<uint64_t>(capacity, tags.size()));
-  for (const psi::Tag tag : tags) writer.add(tag);
-  writer.finish();
+  psi::write_encoding(
+      sink, key,
+      {.key = key.public_key(), .serial = 1, .capacity = std::max<uint64_t>(capacity, tags.size())},
+      source_of(tags));
   return copy_of(sink.bytes);
 }
 
 inline psi::Encoding open_encoding(Bytes bytes) {
   return {file::Spool(file::Input(bytes)), "set.enc"};
+}
+
+/// Those of `tags` that it holds, in ascending order.
+inline Tags found_in(const psi::Encoding& encoding, Tags tags) {
+  Tags found;
+  psi::Tag last = 0;
+  encoding.find_vartime(std::move(tags), [&](psi::Tag tag, Bytes /*seal*/) {
+    if (std::exchange(last, tag) != tag || found.empty()) found.push_back(tag);
+  });
+  return found;
 }
 
 /// What `thing.write` gives.

@@ -9,7 +9,7 @@ namespace halftree::testing {
 namespace {
 
 template <class Side>
-bool is_correlated(uint64_t count, const Collector& sender, const Collector& receiver) {
+bool is_correlated(uint64_t count, const Collected& sender, const Collected& receiver) {
   using Key = typename Side::Key;
   using Received = typename Side::Received;
   if (sender.delta.size() != sizeof(Key) || sender.shares.size() != count * sizeof(Key) ||
@@ -39,7 +39,7 @@ uint64_t first_lpn_count(silent::Type type) {
   return count;
 }
 
-std::string Collector::digest() const {
+std::string Collected::digest() const {
   return to_hex(crypto::Sha256("outputs").append(delta).append(shares).finish());
 }
 

@@ -21,7 +21,7 @@ inline constexpr size_t kReceiver = 1;
 /// The least count whose plan has a round of LPN.
 uint64_t first_lpn_count(silent::Type type);
 
-struct Collector final : silent::Outlet {
+struct Collected final : silent::Outlet {
   void put_delta(Bytes bytes) override { append(delta, bytes); }
   void put_shares(Bytes bytes) override { append(shares, bytes); }
 
@@ -63,7 +63,7 @@ struct Extended {
 
   Run run;
   std::array<Outcome, 2> outcomes;
-  std::array<Collector, 2> outputs;
+  std::array<Collected, 2> outputs;
   std::array<Buffer, 2> seeds;
   std::string transcript;
 };

@@ -41,7 +41,7 @@ class BooleanProver {
     auto transcript = hash.write(session_.next_id("Boolean proof")).write(subject).finish();
 
     const auto stale = session_.challenges();
-    Collector cots;
+    Collected cots;
     const uint64_t count = statements.commitments() + kLevelOf<Node>;
     silent::extend(session_, {silent::cot_at(kLevelOf<Node>), silent::Role::receiver, count}, cots);
     macs_ = values_in<Node>(cots.shares);

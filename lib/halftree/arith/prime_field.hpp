@@ -66,6 +66,7 @@ struct GoldPrime {
   static Limbs<6> from_pad(const uint8_t* pad) {
     return reduce_once(load<Limbs<6>>(pad), 0, kModulus);
   }
+  static Limbs<6> from_pads(const Limbs<7>& sum) { return reduce_sum(sum); }
 };
 
 /// The order of BLS12-381's groups.
@@ -112,6 +113,7 @@ struct BlsScalarPrime {
 
   /// pad / 2^192, which is as near uniform as the remainder: within 2^-129.
   static Limbs<4> from_pad(const uint8_t* pad) { return divide<3>(load<Limbs<6>>(pad)); }
+  static Limbs<4> from_pads(const Limbs<7>& sum) { return divide<3>(sum); }
 };
 
 template <class Prime>
@@ -195,6 +197,28 @@ struct Residue {
     LimbSum<2 * kLimbs> sum;
     for (size_t i = 0; i < a.size(); ++i) sum.add(product(a[i].limbs, b[i].limbs));
     return {Prime::reduce_products(sum.total())};
+  }
+};
+
+/// Up to 2^24 pads of a wide prime, added as integers. `from_pad` is linear, so one reduction then
+/// gives the sum of their elements.
+struct PadSum {
+  static constexpr size_t kPadBytes = 48;
+
+  Limbs<7> limbs;
+
+  static PadSum from_pad(const uint8_t* pad) { return {slice<7>(load<Limbs<6>>(pad))}; }
+
+  PadSum& operator+=(const PadSum& other) {
+    add_to(limbs, other.limbs);
+    return *this;
+  }
+  PadSum operator+(PadSum other) const { return other += *this; }
+
+  template <class Prime>
+    requires(Prime::kPadBytes == kPadBytes)
+  void reduce_into(Residue<Prime>& element) const {
+    element = {Prime::from_pads(limbs)};
   }
 };
 

@@ -67,6 +67,16 @@ decltype(auto) located(const Place& place, Action&& action) {
   }
 }
 
+/// The same for CheckFailed.
+template <class Place, class Action>
+decltype(auto) located_checks(const Place& place, Action&& action) {
+  try {
+    return action();
+  } catch (const CheckFailed& error) {
+    throw CheckFailed(place(), ": ", error.what());
+  }
+}
+
 /// Checks a function's contract with its caller, in every build. A failure is a bug.
 inline void expects(bool condition, const char* contract) {
   if (!condition) [[unlikely]] {

@@ -78,6 +78,10 @@ std::string name_of(Message kind) {
       return "vuf-server-shares";
     case Message::vuf_points:
       return "vuf-points";
+    case Message::vuf_key_check:
+      return "vuf-key-check";
+    case Message::vuf_queries:
+      return "vuf-queries";
     case Message::proof_segment:
       return "proof-segment";
     case Message::proof_polynomial:

@@ -52,6 +52,8 @@ enum class Message : uint8_t {
   vuf_client_shares = 54,
   vuf_server_shares = 55,
   vuf_points = 56,
+  vuf_key_check = 57,
+  vuf_queries = 58,
 
   proof_segment = 60,
   proof_polynomial = 61,

@@ -76,6 +76,12 @@ std::string_view name_of(Kind kind) {
       return "triples";
     case Kind::triple_seed:
       return "triple-seed";
+    case Kind::psi_part:
+      return "psi-part";
+    case Kind::psi_patch:
+      return "psi-patch";
+    case Kind::psi_journal:
+      return "psi-journal";
   }
   return {};
 }

@@ -42,6 +42,9 @@ enum class Kind : uint16_t {
   dmif_key = 21,
   triples = 22,
   triple_seed = 23,
+  psi_part = 24,
+  psi_patch = 25,
+  psi_journal = 26,
 };
 
 std::string_view name_of(Kind kind);

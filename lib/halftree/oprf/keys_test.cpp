@@ -1,7 +1,7 @@
 #include "halftree/oprf/keys.hpp"
 
 #include "testing/catch.hpp"
-#include "testing/files.hpp"
+#include "testing/encodings.hpp"
 #include "testing/gold_parties.hpp"
 
 namespace halftree::oprf {

@@ -29,9 +29,10 @@ struct VoleKeys {
 template <class Field>
 class BaseVole {
  public:
-  /// Digits of 8 bits take half the traffic of 4, and eight times the work, which a handful can
-  /// spare.
-  explicit BaseVole(size_t count) : count_(count), digit_bits_(count <= 64 ? 8 : 4) {}
+  /// Digits of 8 bits take half the traffic of 4, and eight times the work. By default only a
+  /// handful has them.
+  explicit BaseVole(size_t count, std::optional<unsigned> digit_bits = {})
+      : count_(count), digit_bits_(digit_bits.value_or(count <= 64 ? 8 : 4)) {}
 
   /// The random OTs that it takes, in which the sender chooses.
   size_t ots() const { return digits() * digit_bits_; }

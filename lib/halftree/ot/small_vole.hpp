@@ -19,6 +19,7 @@
 #include <span>
 #include <vector>
 
+#include "halftree/arith/prime_field.hpp"
 #include "halftree/channel/session.hpp"
 #include "halftree/crypto/field_stream.hpp"
 #include "halftree/ot/random_ot.hpp"
@@ -63,6 +64,13 @@ template <AnyNode Node>
 template <class Field>
 void BasicSmallVoles<Node>::expand(size_t i, uint64_t first, std::span<Field> u,
                                    std::span<Field> v) const {
+  if constexpr (requires(arith::PadSum sum) { sum.reduce_into(u[0]); }) {
+    SecretVector<arith::PadSum> sums(u.size() + v.size());
+    expand(i, first, std::span(sums).first(u.size()), std::span(sums).last(v.size()));
+    for (size_t j = 0; j < sums.size(); ++j)
+      sums[j].reduce_into(j < u.size() ? u[j] : v[j - u.size()]);
+    return;
+  }
   std::vector<crypto::FieldStream<Field>> streams;
   streams.reserve(size_t{1} << bits_);
   for (const Node& seed : std::span(seeds_).subspan(i << bits_, size_t{1} << bits_)) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "halftree/base/number.hpp"
+#include "halftree/psi/label.hpp"
 
 namespace halftree::psi {
 namespace {
@@ -20,6 +20,7 @@ constexpr size_t kTailBytes = kManifestFrameBytes + file::kEndFrameBytes;
 // What the pages so far have come to, in the order of the file.
 struct Encoding::Walk {
   uint64_t offset;
+  const LeafVisit& visit;
   uint32_t pages = 0;
   uint64_t tags = 0;
   Tag last = 0;
@@ -27,11 +28,8 @@ struct Encoding::Walk {
 
 template <class Read>
 auto Encoding::named(Read read) const {
-  try {
-    return located([&] { return name_; }, read);
-  } catch (const CheckFailed& error) {
-    throw CheckFailed(name_, ": ", error.what());
-  }
+  return located_checks([&] { return name_; },
+                        [&] { return located([&] { return name_; }, read); });
 }
 
 Encoding::Encoding(file::Spool bytes, std::string name)
@@ -75,13 +73,6 @@ Manifest Encoding::read_manifest() {
   return manifest;
 }
 
-void Encoding::require_key(const PublicKey& key, std::string_view source) const {
-  if (manifest_.key == key) return;
-  throw CheckFailed(name_, " was made under another key (", to_hex(bytes_in(manifest_.key.id())),
-                    ") than that of ", source, " (", to_hex(bytes_in(key.id())),
-                    "); if the key has been rotated, use the current one of both");
-}
-
 std::vector<uint8_t> Encoding::read_page(const Link& link, uint32_t* number) const {
   if (link.size > file::kMaxFrameBytes + file::kFrameOverhead || link.offset > bytes_.size() ||
       link.size > bytes_.size() - link.offset) {
@@ -97,10 +88,14 @@ std::vector<uint8_t> Encoding::read_page(const Link& link, uint32_t* number) con
   return {frame->payload.begin(), frame->payload.end()};
 }
 
-void Encoding::verify() const {
+Leaf Encoding::leaf_in(Bytes page, const Link& link) const {
+  return {page, link.first, manifest_.tag_bits, seal_bytes(manifest_.label_width)};
+}
+
+void Encoding::verify(const LeafVisit& visit) const {
   named([&] {
     (void)manifest_.key.vuf_point();
-    Walk walk{.offset = header_.consumed()};
+    Walk walk{.offset = header_.consumed(), .visit = visit};
     verify_under(manifest_.root, manifest_.depth, walk);
     if (walk.offset + kTailBytes != bytes_.size() || walk.tags != manifest_.count) {
       throw BadInput("its pages do not add up to its manifest");
@@ -116,10 +111,11 @@ void Encoding::verify_under(const Link& link, unsigned level, Walk& walk) const 
     for (const Link& child : read_index(page, link.first, level)) {
       verify_under(child, level - 1, walk);
     }
-  } else if (const auto tags = read_leaf(page, link.first, manifest_.tag_bits); !tags.empty()) {
-    if (walk.tags > 0 && tags[0] <= walk.last) throw BadInput("its tags are out of order");
-    walk.tags += tags.size();
-    walk.last = tags.back();
+  } else if (const Leaf leaf = leaf_in(page, link); !leaf.tags.empty()) {
+    if (walk.tags > 0 && leaf.tags[0] <= walk.last) throw BadInput("its tags are out of order");
+    walk.tags += leaf.tags.size();
+    walk.last = leaf.tags.back();
+    walk.visit(leaf);
   } else if (manifest_.depth > 0) {
     throw BadInput("a page is empty");
   }
@@ -128,22 +124,22 @@ void Encoding::verify_under(const Link& link, unsigned level, Walk& walk) const 
   walk.offset += link.size;
 }
 
-std::vector<Tag> Encoding::find_vartime(std::vector<Tag> tags) const {
+void Encoding::find_vartime(std::vector<Tag> tags, const Found& found) const {
   std::ranges::sort(tags);
-  std::vector<Tag> found;
   named([&] { find_under(manifest_.root, manifest_.depth, tags, found); });
-  return found;
 }
 
 void Encoding::find_under(const Link& link, unsigned level, std::span<const Tag> tags,
-                          std::vector<Tag>& found) const {
+                          const Found& found) const {
   if (tags.empty()) return;
-  const auto cut = [&](Tag tag) { return tag >> (8 * sizeof tag - manifest_.tag_bits); };
+  const auto cut = [&](Tag tag) { return manifest_.cut(tag); };
   const std::vector<uint8_t> page = read_page(link);
   if (level == 0) {
-    const std::vector<Tag> held = read_leaf(page, link.first, manifest_.tag_bits);
-    std::ranges::copy_if(tags, std::back_inserter(found),
-                         [&](Tag tag) { return std::ranges::binary_search(held, cut(tag)); });
+    const Leaf leaf = leaf_in(page, link);
+    for (const Tag tag : tags) {
+      for (const Tag& held : std::ranges::equal_range(leaf.tags, cut(tag)))
+        found(tag, leaf.seal(static_cast<size_t>(&held - leaf.tags.data())));
+    }
     return;
   }
   const std::vector<Link> links = read_index(page, link.first, level);

@@ -7,6 +7,7 @@
 // Damage throws BadInput, and forgery CheckFailed. Both name the encoding. Threads may share one.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -31,14 +32,19 @@ class Encoding {
   const Manifest::Signed& signed_manifest() const { return signed_manifest_; }
 
   /// Throws unless it was made under `key`, which came from the file `source`.
-  void require_key(const PublicKey& key, std::string_view source) const;
+  void require_key(const PublicKey& key, std::string_view source) const {
+    manifest_.require_key(key, name_, source);
+  }
 
-  /// Verifies every page, and that the file holds nothing else.
-  void verify() const;
+  using LeafVisit = std::function<void(const Leaf&)>;
 
-  /// Those of `tags` that it holds, sorted. It verifies the pages that it reads, which follow the
-  /// tags.
-  std::vector<Tag> find_vartime(std::vector<Tag> tags) const;
+  /// Verifies every page, and that the file holds nothing else. `visit` gets each leaf in order.
+  void verify(const LeafVisit& visit = [](const Leaf&) {}) const;
+
+  /// Calls `found` for each entry that has one of `tags`, in ascending order, with that whole tag
+  /// and the entry's seal. It verifies the pages that it reads, which follow the tags.
+  using Found = std::function<void(Tag, Bytes seal)>;
+  void find_vartime(std::vector<Tag> tags, const Found& found) const;
 
  private:
   struct Walk;
@@ -52,9 +58,10 @@ class Encoding {
   std::vector<uint8_t> read(uint64_t offset, size_t size) const;
   Manifest read_manifest();
   std::vector<uint8_t> read_page(const Link& link, uint32_t* number = nullptr) const;
+  Leaf leaf_in(Bytes page, const Link& link) const;
   void verify_under(const Link& link, unsigned level, Walk& walk) const;
   void find_under(const Link& link, unsigned level, std::span<const Tag> tags,
-                  std::vector<Tag>& found) const;
+                  const Found& found) const;
 
   file::Spool bytes_;
   std::string name_;

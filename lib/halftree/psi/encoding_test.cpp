@@ -24,7 +24,7 @@ std::string refusal_to_verify(const Buffer& bytes) {
 template <class Expected>
 std::string refusal_to_find(const Buffer& bytes, const Tags& tags) {
   const Encoding encoding = open_encoding(bytes);
-  return refusal<Expected>([&] { encoding.find_vartime(tags); });
+  return refusal<Expected>([&] { found_in(encoding, tags); });
 }
 
 // Its frames are two leaves, their index, and the manifest.
@@ -100,7 +100,7 @@ TEST_CASE("Damage to any byte of an encoding stops a search", "[psi]") {
     CAPTURE(i);
     Buffer damaged = bytes;
     flip_bit(damaged, 8 * i + i % 8);
-    REQUIRE_THAT(refusal([&] { open_encoding(damaged).find_vartime(tags); }), says("set.enc: "));
+    REQUIRE_THAT(refusal([&] { found_in(open_encoding(damaged), tags); }), says("set.enc: "));
   }
 }
 
@@ -118,7 +118,7 @@ TEST_CASE_METHOD(TwoLeaves, "A page that is altered under a valid checksum is ca
 
 TEST_CASE_METHOD(TwoLeaves, "A search reads only the pages of its tags", "[psi]") {
   parts.frames[0][5] ^= 1;
-  CHECK(open_encoding(parts.sealed()).find_vartime({tags.back()}) == Tags{tags.back()});
+  CHECK(found_in(open_encoding(parts.sealed()), {tags.back()}) == Tags{tags.back()});
   CHECK_THAT(refusal_to_find<CheckFailed>(parts.sealed(), {tags[0]}), says("not the signed one"));
 }
 
@@ -195,7 +195,7 @@ TEST_CASE_METHOD(Forger, "A signed tree may have any shape that is in order", "[
   const Link right = index({leaf({5, 5, 9})});
   const Encoding encoding = open_encoding(finish(index({left, right}, 2), 2, 6));
   CHECK_NOTHROW(encoding.verify());
-  CHECK(encoding.find_vartime({whole(9), whole(4), whole(3), 0}) == Tags{whole(3), whole(9)});
+  CHECK(found_in(encoding, {whole(9), whole(4), whole(3), 0}) == Tags{whole(3), whole(9)});
 }
 
 TEST_CASE_METHOD(Forger, "A signed tree that does not add up fails to verify", "[psi]") {
@@ -274,10 +274,10 @@ TEST_CASE_METHOD(Forger, "The answer for a tag does not depend on what else is a
   Tags found_alone;
   for (Tag tag = 0; tag < 16; ++tag) {
     all.push_back(whole(tag));
-    if (!encoding.find_vartime({whole(tag)}).empty()) found_alone.push_back(whole(tag));
+    if (!found_in(encoding, {whole(tag)}).empty()) found_alone.push_back(whole(tag));
   }
   CHECK(found_alone == Tags{whole(2), whole(3), whole(6), whole(8), whole(10), whole(14)});
-  CHECK(encoding.find_vartime(all) == found_alone);
+  CHECK(found_in(encoding, all) == found_alone);
 }
 
 TEST_CASE("An encoding whose VUF key is the identity fails to verify", "[psi]") {

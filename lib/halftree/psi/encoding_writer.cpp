@@ -2,30 +2,36 @@
 
 #include <utility>
 
+#include "halftree/psi/label.hpp"
+
 namespace halftree::psi {
 
-EncodingWriter::EncodingWriter(file::Sink& sink, const SecretKey& key, const ItemRule& rule,
-                               uint64_t serial, uint64_t capacity)
-    : key_(key),
-      container_(sink, {.kind = file::Kind::psi_encoding, .id = key.public_key().id()}),
-      manifest_{.key = key.public_key(),
-                .serial = serial,
-                .capacity = capacity,
-                .rule = rule,
-                .tag_bits = static_cast<uint8_t>(tag_bits_for(capacity))} {
-  expects(capacity >= 1 && capacity <= kMaxCapacity, "a capacity is 1 to 2^40");
+EncodingWriter::EncodingWriter(file::Sink& sink, const Manifest& draft)
+    : container_(sink, {.kind = file::Kind::psi_encoding, .id = draft.key.id()}), manifest_(draft) {
+  expects(
+      draft.capacity >= 1 && draft.capacity <= kMaxCapacity && draft.label_width <= kMaxLabelBytes,
+      "a capacity is 1 to 2^40, and a label width at most 16384");
+  manifest_.count = 0;
+  manifest_.tag_bits = static_cast<uint8_t>(tag_bits_for(draft.capacity));
 }
 
-void EncodingWriter::add(Tag tag) {
-  tag >>= 8 * sizeof tag - manifest_.tag_bits;
-  expects(manifest_.count < manifest_.capacity && (leaf_.empty() || leaf_.back() <= tag),
-          "tags come in order, and fit the capacity");
-  if (leaf_.size() >= kLeafTags && leaf_.back() != tag) end_leaf();
+void EncodingWriter::add(Tag tag, Bytes seal) {
+  expects((leaf_.empty() || leaf_.back() <= tag) && tag >> manifest_.tag_bits == 0 &&
+              seal.size() == seal_bytes(manifest_.label_width),
+          "tags come cut and in order, with seals of the full width");
+  if (manifest_.count == manifest_.capacity) {
+    throw BadInput("the set would pass its capacity of ", manifest_.capacity,
+                   " items, on which the bound on false matches rests; encode all of it with a "
+                   "larger --capacity");
+  }
+  if ((leaf_.size() >= kLeafTags || seals_.size() >= kLeafSealBytes) && leaf_.back() != tag)
+    end_leaf();
   leaf_.push_back(tag);
+  seals_.insert(seals_.end(), seal.begin(), seal.end());
   ++manifest_.count;
 }
 
-Manifest EncodingWriter::finish() {
+const Manifest& EncodingWriter::end_pages() {
   end_leaf();
   for (size_t level = 1; level < unlinked_.size() || unlinked_.back().size() > 1; ++level) {
     if (!unlinked_[level - 1].empty()) end_index(level);
@@ -34,14 +40,20 @@ Manifest EncodingWriter::finish() {
   manifest_.root = unlinked_.back()[0];
   manifest_.file_bytes =
       container_.size() + file::kFrameOverhead + sizeof(Manifest::Signed) + file::kEndFrameBytes;
-  container_.write_frame(manifest_.sign(key_), 0);
-  container_.finish();
   return manifest_;
 }
 
+void EncodingWriter::finish(const Manifest::Signed& manifest) {
+  container_.write_frame(manifest, 0);
+  container_.finish();
+}
+
 void EncodingWriter::end_leaf() {
-  write_page(write_leaf(leaf_), leaf_.empty() ? 0 : leaf_[0], 0, leaf_.size());
+  std::vector<uint8_t> page = write_leaf(leaf_);
+  page.insert(page.end(), seals_.begin(), seals_.end());
+  write_page(page, leaf_.empty() ? 0 : leaf_[0], 0, leaf_.size());
   leaf_.clear();
+  seals_.clear();
 }
 
 void EncodingWriter::end_index(size_t level) {
@@ -56,6 +68,19 @@ void EncodingWriter::write_page(Bytes page, Tag first, size_t level, uint64_t ta
                               hash_of_page(page)});
   container_.write_frame(page, tags);
   if (unlinked_[level].size() == kIndexLinks) end_index(level + 1);
+}
+
+Manifest write_encoding(file::Sink& sink, const SecretKey& key, const Manifest& draft,
+                        const EntrySource& sorted) {
+  EncodingWriter writer(sink, draft);
+  LabelPadder padder(key, draft.label_width);
+  const unsigned dropped = 8 * sizeof(Tag) - tag_bits_for(draft.capacity);
+  for_each_entry(sorted, [&](const Entry& entry) {
+    writer.add(entry.tag >> dropped, padder.pad(entry.seal));
+  });
+  const Manifest manifest = writer.end_pages();
+  writer.finish(manifest.sign(key));
+  return manifest;
 }
 
 }  // namespace halftree::psi

@@ -32,10 +32,10 @@ void check_encoding(size_t count, unsigned depth) {
   for (const Tag tag : tags) {
     asked.insert(asked.end(), {tag + least_step(encoding), tag, tag - least_step(encoding)});
   }
-  CHECK((encoding.find_vartime(asked) == tags));
-  CHECK(encoding.find_vartime({}).empty());
+  CHECK((found_in(encoding, asked) == tags));
+  CHECK(found_in(encoding, {}).empty());
   for (const size_t i : {size_t{0}, kLeaf - 1, kLeaf, kIndex - 1, kIndex, count - 1}) {
-    if (i < count) CHECK(encoding.find_vartime({tags[i]}) == Tags{tags[i]});
+    if (i < count) CHECK(found_in(encoding, {tags[i]}) == Tags{tags[i]});
   }
 }
 
@@ -59,9 +59,9 @@ TEST_CASE("The capacity sets the bits of a tag that count", "[psi]") {
   CHECK_NOTHROW(encoding.verify());
   CHECK(encoding.manifest().capacity == capacity);
   const Tag step = Tag{1} << (128 - tag_bits_for(capacity));
-  const Tags held = {0, step - 1, middle, middle, middle + step - 1, 0 - step, ~Tag{0}};
-  CHECK(encoding.find_vartime(held) == held);
-  CHECK(encoding.find_vartime({step, middle - 1, middle + step, ~Tag{0} - step}).empty());
+  const Tags held = {0, step - 1, middle, middle + step - 1, 0 - step, ~Tag{0}};
+  CHECK(found_in(encoding, held) == held);
+  CHECK(found_in(encoding, {step, middle - 1, middle + step, ~Tag{0} - step}).empty());
 }
 
 TEST_CASE("Tags that agree once cut short are all kept, and in one leaf", "[psi]") {
@@ -74,7 +74,7 @@ TEST_CASE("Tags that agree once cut short are all kept, and in one leaf", "[psi]
   const Encoding encoding = open_encoding(bytes);
   CHECK_NOTHROW(encoding.verify());
   CHECK(encoding.manifest().count == tags.size());
-  CHECK(encoding.find_vartime(tags) == tags);
+  CHECK(found_in(encoding, tags) == tags);
   CHECK(load<uint16_t>(&Unsealed(bytes).frames[0][2]) ==
         (first < kLeaf ? std::max(kLeaf, first + 3) : kLeaf));
 }
@@ -83,13 +83,14 @@ TEST_CASE("The writer takes neither disorder nor more than its capacity", "[psi]
   const SecretKey key = psi_key();
   file::MemorySink sink;
   for (const uint64_t capacity : {uint64_t{0}, kMaxCapacity + 1}) {
-    CHECK_THROWS_AS(EncodingWriter(sink, key, {}, 1, capacity), std::logic_error);
+    CHECK_THROWS_AS(EncodingWriter(sink, {.capacity = capacity}), std::logic_error);
   }
-  EncodingWriter writer(sink, key, {}, 1, 2);
-  writer.add(Tag{2} << 100);
-  CHECK_THROWS_AS(writer.add(Tag{1} << 100), std::logic_error);
-  writer.add(Tag{3} << 100);
-  CHECK_THROWS_AS(writer.add(Tag{4} << 100), std::logic_error);
+  EncodingWriter writer(sink, {.key = key.public_key(), .capacity = 2});
+  writer.add(2);
+  CHECK_THROWS_AS(writer.add(1), std::logic_error);
+  CHECK_THROWS_AS(writer.add(Tag{1} << 51), std::logic_error);
+  writer.add(3);
+  CHECK_THAT(refusal([&] { writer.add(4); }), says("pass its capacity of 2"));
 }
 
 TEST_CASE("Threads search one encoding where it lies in a file", "[psi]") {
@@ -100,7 +101,7 @@ TEST_CASE("Threads search one encoding where it lies in a file", "[psi]") {
   Tags found(tags.size());
   for_each_range(4, tags.size(), 100, [&](size_t first, size_t size) {
     const auto part = std::span(tags).subspan(first, size);
-    std::ranges::copy(encoding.find_vartime({part.begin(), part.end()}), &found[first]);
+    std::ranges::copy(found_in(encoding, {part.begin(), part.end()}), &found[first]);
   });
   CHECK(found == tags);
 }

@@ -31,10 +31,17 @@ struct Manifest {
   uint64_t count = 0;
   uint64_t capacity = 1;
   uint64_t file_bytes = 0;
+  uint32_t label_width = 0;  ///< 0 without labels.
   ItemRule rule;
   uint8_t tag_bits = 0;
   uint8_t depth = 0;  ///< The root's level.
   Link root{};
+
+  /// The part of a whole tag that the encoding keeps.
+  Tag cut(Tag tag) const { return tag >> (8 * sizeof tag - tag_bits); }
+
+  /// Throws CheckFailed unless this, of the file `name`, is under `wanted`, from the file `source`.
+  void require_key(const PublicKey& wanted, std::string_view name, std::string_view source) const;
 
   /// Names this version: two encodings with one digest answer alike.
   crypto::Digest digest() const;

@@ -75,8 +75,8 @@ TEST_CASE_METHOD(SignedManifest, "A manifest that is signed but impossible is re
     bad.depth = static_cast<uint8_t>(depth);
     CHECK_THAT(refusal([&] { Manifest::open(bad.sign(key)); }), says("impossible numbers"));
   }
-  CHECK_THAT(refusal([&] { Manifest::open(with_byte(160, 1)); }),
-             says("labels") && says("upgrade"));
+  CHECK(Manifest::open(with_byte(161, 0x40)).label_width == 16384);
+  CHECK_THAT(refusal([&] { Manifest::open(with_byte(161, 0x41)); }), says("impossible numbers"));
   CHECK_THROWS_AS(Manifest::open(with_byte(164, 0x80)), BadInput);
   CHECK_THAT(refusal([&] { Manifest::open(with_byte(165, 0)); }), says("no columns"));
 }

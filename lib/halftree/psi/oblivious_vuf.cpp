@@ -2,6 +2,7 @@
 
 #include "halftree/channel/elements.hpp"
 #include "halftree/ot/multiplication.hpp"
+#include "halftree/psi/vuf_points.hpp"
 
 namespace halftree::psi {
 namespace {
@@ -68,19 +69,6 @@ SecretVector<Scalar> quotients(Scalars masks, Scalars v) {
   return result;
 }
 
-// The server's points, which must lie in the subgroup: F plus a point of small order would pass the
-// pairing check, and give another tag.
-SecretVector<G1> receive_points(channel::Channel& channel, size_t count, unsigned threads) {
-  std::vector<G1::Compressed> sent(count);
-  channel.receive(Message::vuf_points, mutable_bytes_of(std::span(sent)));
-  SecretVector<G1> points(count);
-  if (!bls::decompress_all(sent, points, threads)) {
-    throw CheckFailed(
-        "the server sent a point outside the group: it cheats, or the line is tampered with");
-  }
-  return points;
-}
-
 // Whether the server's points are g1 * phi1 / v, for the phi1 that it pledged and used in the OTs.
 // The first half rests on what the server knows. Only then is anything computed from b.
 bool is_pledged(const Pledge& pledge, const Batch& batch, std::span<const G1> points, Scalars v,
@@ -132,11 +120,7 @@ void VufServer::answer(size_t count) {
   }
   channel.send(Message::vuf_server_shares, bytes_of(std::span(shares)));
 
-  points.pop_back();
-  bls::generator_multiples(quotients(phi1, v), points);
-  std::vector<G1::Compressed> compressed(count);
-  for (size_t i = 0; i < count; ++i) compressed[i] = bls::compress(points[i]);
-  channel.send(Message::vuf_points, bytes_of(std::span(compressed)));
+  send_generator_multiples(channel, quotients(phi1, v));
 }
 
 VufClient::VufClient(Session& session, ot::BaseOt base_ot, const G2& key, unsigned threads)
@@ -155,11 +139,7 @@ SecretVector<G1> VufClient::query(Scalars inputs) {
   const crypto::Digest due = batch.key_digest(bls::multiply_add(
       key_, batch.weigh(batch.phi2()), Scalar{} - batch.weigh(batch.key_shares())));
   const auto pledge = channel.receive_value<Pledge>(Message::vuf_pledge);
-  if (!crypto::equal(pledge.key, due)) {
-    throw CheckFailed(
-        "the server does not compute with the key that it shows: it cheats, or the line is "
-        "tampered with");
-  }
+  if (!crypto::equal(pledge.key, due)) throw_wrong_key();
 
   std::vector<Scalar> offsets(count);
   std::vector<Scalar> shares(count);
@@ -184,9 +164,7 @@ SecretVector<G1> VufClient::query(Scalars inputs) {
         "with");
   }
   bls::add(values, points);
-  if (!verify_vuf(key_, inputs, values, session_.random(), threads_)) {
-    throw CheckFailed("the server's answer does not verify under its public key: it cheats");
-  }
+  require_verified(key_, inputs, values, session_.random(), threads_);
   return values;
 }
 

@@ -2,8 +2,6 @@
 
 #include <bit>
 
-#include "halftree/base/bits.hpp"
-
 namespace halftree::psi {
 namespace {
 
@@ -21,6 +19,14 @@ unsigned plain_bits(std::span<const Tag> tags) {
   for (Tag mean = (tags.back() - tags.front()) / (tags.size() - 1); mean > 1; mean >>= 1) ++bits;
   return bits;
 }
+
+// A gap has at most 90 plain bits, so one word of 128 holds them at any shift. Codes are followed
+// by a word of zeros, for the last.
+void put_bits(std::vector<uint8_t>& codes, size_t at, Tag bits) {
+  store(&codes[at / 8], load<Tag>(&codes[at / 8]) | bits << at % 8);
+}
+
+Tag low_bits(Tag number, unsigned count) { return number & ((Tag{1} << count) - 1); }
 
 }  // namespace
 
@@ -40,12 +46,13 @@ crypto::Digest hash_of_page(Bytes page) {
 std::vector<uint8_t> write_leaf(std::span<const Tag> tags) {
   expects(tags.size() <= UINT16_MAX, "a leaf's count has 16 bits");
   const unsigned width = plain_bits(tags);
+  expects(width <= 120, "tags are cut short before they are written");
   const size_t gaps = std::max<size_t>(tags.size(), 1) - 1;
-  std::vector<uint8_t> codes(ceil_div(gaps * (width + 3), 8));
+  std::vector<uint8_t> codes(ceil_div(gaps * (width + 3), 8) + sizeof(Tag));
   size_t end = gaps * width;
   for (size_t i = 0; i < gaps; ++i, ++end) {
     const Tag gap = tags[i + 1] - tags[i];
-    copy_bits(codes.data(), i * width, bytes_in(gap).data(), 0, width);
+    put_bits(codes, i * width, low_bits(gap, width));
     end += static_cast<size_t>(gap >> width);
     codes[end / 8] |= 1U << end % 8;
   }
@@ -65,20 +72,31 @@ std::vector<Tag> read_leaf(Bytes page, Tag first, unsigned tag_bits) {
   const size_t gaps = std::max<size_t>(count, 1) - 1;
   require(width < tag_bits && gaps * (width + 1) <= 8 * codes.size());
 
+  std::vector<uint8_t> padded(codes.size() + sizeof(Tag));
+  copy_bytes(padded.data(), codes);
   std::vector<Tag> tags(count, first);
   size_t end = gaps * width;
   for (size_t i = 0; i < gaps; ++i, ++end) {
     const size_t start = end;
     while (end / 8 < codes.size() && (codes[end / 8] >> end % 8 & 1) == 0) ++end;
     require(end / 8 < codes.size());
-    Tag gap = Tag{end - start} << width;
-    copy_bits(mutable_bytes_of(std::span(&gap, 1)).data(), 0, codes.data(), i * width, width);
+    const Tag gap = Tag{end - start} << width |
+                    low_bits(load<Tag>(&padded[i * width / 8]) >> i * width % 8, width);
     require(gap >> width == end - start && gap <= last_index(tag_bits) - tags[i]);
     tags[i + 1] = tags[i] + gap;
   }
   require(first <= (count == 0 ? 0 : last_index(tag_bits)) && width == plain_bits(tags));
   require(ceil_div(end, 8) == codes.size() && (end % 8 == 0 || codes.back() >> end % 8 == 0));
   return tags;
+}
+
+Leaf::Leaf(Bytes page, Tag first, unsigned tag_bits, size_t seal_bytes) {
+  ByteReader head(page);
+  head.read<uint16_t>();
+  const size_t size = head.read<uint16_t>() * seal_bytes;
+  require(size <= head.rest().size());
+  tags = read_leaf(page.first(page.size() - size), first, tag_bits);
+  seals = page.last(size);
 }
 
 std::vector<uint8_t> write_index(std::span<const Link> links, unsigned level) {

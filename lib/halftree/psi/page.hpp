@@ -29,6 +29,19 @@ std::vector<uint8_t> write_leaf(std::span<const Tag> tags);
 std::vector<Tag> read_leaf(Bytes page, Tag first, unsigned tag_bits);
 ///@}
 
+/// A whole leaf: that code, and then a seal of `seal_bytes` for each tag. It is a view of its page.
+struct Leaf {
+  Leaf(Bytes page, Tag first, unsigned tag_bits, size_t seal_bytes);
+
+  Bytes seal(size_t i) const {
+    const size_t size = seals.size() / tags.size();
+    return seals.subspan(i * size, size);
+  }
+
+  std::vector<Tag> tags;
+  Bytes seals;
+};
+
 /// An index at `level`, from 1, links to pages of the level below, in ascending order.
 ///@{
 std::vector<uint8_t> write_index(std::span<const Link> links, unsigned level);

@@ -3,9 +3,11 @@
 #include "halftree/crypto/field_stream.hpp"
 #include "halftree/psi/encoding.hpp"
 #include "halftree/psi/encoding_writer.hpp"
+#include "halftree/psi/entry_sorter.hpp"
 #include "halftree/psi/oblivious_vuf.hpp"
-#include "halftree/psi/tag_sorter.hpp"
+#include "halftree/psi/patch.hpp"
 #include "halftree/psi/tagging.hpp"
+#include "halftree/psi/vole_vuf.hpp"
 
 namespace halftree::psi {
 namespace {
@@ -15,59 +17,83 @@ SecretKey fresh_key() {
   return SecretKey::generate(random);
 }
 
-void write_encoding(file::Sink& sink, const SecretKey& key, TagSorter& tags, uint64_t count) {
-  EncodingWriter writer(sink, key, {}, 0, 2 * count);
-  tags.for_each([&](Tag tag) { writer.add(tag); });
-  writer.finish();
+std::vector<Tag> random_tags(size_t count) {
+  std::vector<Tag> tags(count);
+  crypto::SystemRandom().fill(mutable_bytes_of(std::span(tags)));
+  return tags;
+}
+
+EntrySorter random_entries(size_t count) {
+  EntrySorter sorter(UINT32_MAX, {});
+  for (const Tag tag : random_tags(count)) sorter.add({tag});
+  return sorter;
 }
 
 // From items in memory to an encoding there.
 struct Encode {
+  explicit Encode(uint32_t label_width) : label(label_width, 'x') {}
+
   uint64_t operator()() const {
     constexpr uint64_t kItems = 4096;
-    TagSorter sorter(UINT32_MAX, {});
+    EntrySorter sorter(UINT32_MAX, {}, !label.empty());
     std::string item;
     uint64_t made = 0;
     tag_items(
-        key,
-        [&]() -> std::optional<std::string_view> {
+        {key, !label.empty()},
+        [&]() -> std::optional<Item> {
           if (made == kItems) return std::nullopt;
-          return item = "user" + std::to_string(made++) + "@example.org";
+          item = "user" + std::to_string(++made) + "@example.org";
+          return Item{item, made, label};
         },
-        [&](std::span<const Tag> tags) { sorter.add(tags); }, 1);
+        [&](const Entry& entry) { sorter.add(entry); });
     file::MemorySink sink;
-    write_encoding(sink, key, sorter, kItems);
+    write_encoding(sink, key,
+                   {.key = key.public_key(),
+                    .capacity = 2 * kItems,
+                    .label_width = static_cast<uint32_t>(label.size())},
+                   sorter.sorted());
     return kItems;
   }
 
   SecretKey key = fresh_key();
+  std::string label;
 };
 
-// A thousand tags in an encoding of a million, with each page hashed.
-class LookUp {
- public:
-  uint64_t operator()() const {
-    (void)encoding_.find_vartime(queried_);
-    return queried_.size();
-  }
+// An encoding of a million.
+struct Million {
+  static constexpr uint64_t kCount = 1'000'000;
 
- private:
-  static std::vector<Tag> random_tags(size_t count) {
-    std::vector<Tag> tags(count);
-    crypto::SystemRandom().fill(mutable_bytes_of(std::span(tags)));
-    return tags;
-  }
-
-  static file::Spool random_encoding(size_t count) {
-    TagSorter sorter(UINT32_MAX, {});
-    sorter.add(random_tags(count));
+  static file::Spool bytes_under(const SecretKey& key) {
     file::MemorySink sink;
-    write_encoding(sink, fresh_key(), sorter, count);
+    write_encoding(sink, key, {.key = key.public_key(), .capacity = 2 * kCount},
+                   random_entries(kCount).sorted());
     return file::Spool(file::Input(sink.bytes));
   }
 
-  Encoding encoding_{random_encoding(1'000'000), "an encoding"};
-  std::vector<Tag> queried_ = random_tags(1000);
+  SecretKey key = fresh_key();
+  Encoding encoding{bytes_under(key), "an encoding"};
+};
+
+// A thousand tags, with each page hashed.
+struct LookUp : Million {
+  uint64_t operator()() const {
+    encoding.find_vartime(queried, [](Tag, Bytes) {});
+    return queried.size();
+  }
+
+  std::vector<Tag> queried = random_tags(1000);
+};
+
+// The streaming copy of an update, for each item that is there already.
+struct Copy : Million {
+  uint64_t operator()() {
+    next.bytes.clear();
+    update_encoding(encoding, key, 1, {added.sorted(), merged({})}, next, nullptr, [](uint64_t) {});
+    return kCount;
+  }
+
+  EntrySorter added = random_entries(100);
+  file::MemorySink next;
 };
 
 // From base OT to verified values. Each party has one thread.
@@ -89,12 +115,27 @@ Benchmark::Work query(size_t count) {
           })};
 }
 
+Benchmark::Work query_by_vole(size_t count) {
+  const SecretKey key = fresh_key();
+  return {count, channel::run_pair([&](channel::Session& session, unsigned party) {
+            constexpr ot::BaseOt kBaseOt = ot::BaseOt::post_quantum;
+            if (party == 0)
+              return VoleVufServer(session, kBaseOt, key.scalar(), count).answer(count);
+            VoleVufClient(session, kBaseOt, key.public_key().vuf_point(), count)
+                .query(crypto::draw_elements<Scalar>(session.random(), count));
+          })};
+}
+
 }  // namespace
 
 Benchmarks benchmarks() {
-  return {benchmark_of<Encode>("psi/encode", "item"),
+  return {benchmark_of<Encode>("psi/encode", "item", 0U),
+          benchmark_of<Encode>("psi/encode/labels", "item", 32U),
+          benchmark_of<Copy>("psi/update", "item"),
           protocol_benchmark("psi/query/1000", "item", [] { return query(1000); }),
           protocol_benchmark("psi/query/just-one", "item", [] { return query(1); }),
+          protocol_benchmark("psi/query/vole/1000", "item", [] { return query_by_vole(1000); }),
+          protocol_benchmark("psi/query/vole/just-one", "item", [] { return query_by_vole(1); }),
           benchmark_of<LookUp>("psi/look-up", "item")};
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "halftree/file/framed.hpp"
+#include "halftree/psi/label.hpp"
 
 namespace halftree::psi {
 namespace {
@@ -27,8 +28,8 @@ SecretBytes read_text(file::FramedReader& reader) {
 
 }  // namespace
 
-Query::Query(const PublicKey& key, const ItemRule& rule, std::string header)
-    : key_(key), rule_(rule), header_(std::move(header)), hasher_(key) {}
+Query::Query(const PublicKey& key, const ItemRule& rule, std::string header, char separator)
+    : key_(key), rule_(rule), header_(std::move(header)), separator_(separator), hasher_(key) {}
 
 void Query::add_row(std::string_view item, std::string_view text) {
   inputs_.push_back(hasher_.input_of(item));
@@ -79,10 +80,23 @@ void Query::for_each_match(const Encoding& encoding, const std::function<void()>
   ItemHasher hasher(key_);
   std::vector<Tag> tags(values_.size());
   for (size_t i = 0; i < tags.size(); ++i) tags[i] = hasher.tag_of(inputs_[i], values_[i]);
-  const std::vector<Tag> found = encoding.find_vartime(std::move(tags));
+  std::vector<Tag> found;
+  file::Spool seals;  // One for each of those.
+  encoding.find_vartime(std::move(tags), [&](Tag tag, Bytes seal) {
+    found.push_back(tag);
+    seals.append(seal);
+  });
   start();
+
+  LabelCipher cipher;
+  std::vector<uint8_t> seal(seal_bytes(encoding.manifest().label_width));
   for_each_row([&](const Row& row) {
-    if (std::ranges::binary_search(found, hasher.tag_of(row.input, row.value))) visit(row);
+    for (const Tag& tag : std::ranges::equal_range(found, hasher.tag_of(row.input, row.value))) {
+      if (seal.empty()) return visit(row);
+      seals.read(static_cast<size_t>(&tag - found.data()) * seal.size(), seal);
+      if (const std::optional<std::string> label = cipher.open(row.input, row.value, seal))
+        return visit({row.input, row.value, row.text, *label});
+    }
   });
 }
 
@@ -100,7 +114,9 @@ void Query::verify(crypto::Random& random, unsigned threads) const {
 }
 
 void Query::write(file::Sink& sink) const {
-  file::FramedWriter writer(sink, {.kind = file::Kind::psi_query, .id = key_.id()});
+  file::Header header{.kind = file::Kind::psi_query, .id = key_.id()};
+  if (separator_ != 0) header.parameters = {static_cast<uint8_t>(separator_)};
+  file::FramedWriter writer(sink, header);
   ByteWriter head;
   rule_.write(head.write(key_));
   writer.append(head.write(uint64_t{inputs_.size()}).write(row_count_).bytes());
@@ -116,13 +132,16 @@ void Query::write(file::Sink& sink) const {
 
 Query Query::read(file::ContainerReader& container) {
   container.require_kind({file::Kind::psi_query}, "a query from psi-query --save");
-  container.require_bare_header();
+  const file::Header& header = container.header();
+  const bool has_separator = header.parameters.size() == 1 && header.parameters[0] != 0;
+  if (!has_separator || header.party != file::kNoParty) container.require_bare_header();
   file::FramedReader reader(container);
   const auto key = reader.read<PublicKey>();
   container.require_id(key.id());
   const auto rule_bytes = reader.read<std::array<uint8_t, kRuleBytes>>();
   ByteReader rule(rule_bytes);
-  Query query(key, ItemRule::read(rule), {});
+  Query query(key, ItemRule::read(rule), {},
+              static_cast<char>(has_separator ? header.parameters[0] : 0));
 
   const auto [count, rows] = reader.read<std::array<uint64_t, 2>>();
   query.inputs_ = reader.read_vector<Scalar>(count);

@@ -15,8 +15,9 @@ namespace halftree::psi {
 
 class Query {
  public:
-  /// `header` is the text that goes above the rows.
-  Query(const PublicKey& key, const ItemRule& rule, std::string header);
+  /// `header` is the text that goes above the rows, and `separator` what parts a table's cells.
+  /// That of a list is 0.
+  Query(const PublicKey& key, const ItemRule& rule, std::string header, char separator = 0);
 
   /// The steps, in order: every row, then `close`, and then the value of each input.
   ///@{
@@ -32,6 +33,7 @@ class Query {
   const PublicKey& key() const { return key_; }
   const ItemRule& rule() const { return rule_; }
   const std::string& header() const { return header_; }
+  char separator() const { return separator_; }
   uint64_t rows() const { return row_count_; }
   std::span<const Scalar> inputs() const { return inputs_; }
 
@@ -39,6 +41,7 @@ class Query {
     const Scalar& input;
     const G1::Compressed& value;
     std::string_view text;
+    std::string_view label{};  ///< Of a match. It is whatever the server chose.
   };
   using Visit = std::function<void(const Row&)>;
 
@@ -46,7 +49,8 @@ class Query {
   void for_each_row(const Visit& visit) const;
 
   /// The rows that `encoding` holds. It does all look-ups, and so throws if it will, before it
-  /// calls `start`. The encoding must have this key and rule.
+  /// calls `start`. The encoding must have this key and rule. Where that has labels, an entry
+  /// matches only if its seal opens.
   void for_each_match(const Encoding& encoding, const std::function<void()>& start,
                       const Visit& visit) const;
 
@@ -60,6 +64,7 @@ class Query {
   PublicKey key_;
   ItemRule rule_;
   std::string header_;
+  char separator_;
   ItemHasher hasher_;
   uint64_t row_count_ = 0;
   file::Spool rows_;

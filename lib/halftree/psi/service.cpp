@@ -2,6 +2,7 @@
 
 #include "halftree/base/number.hpp"
 #include "halftree/psi/oblivious_vuf.hpp"
+#include "halftree/psi/vole_vuf.hpp"
 
 namespace halftree::psi {
 namespace {
@@ -13,7 +14,7 @@ constexpr size_t kPieceBytes = size_t{256} << 10;
 
 struct Request {
   uint64_t count;
-  uint32_t protocol;  // 0 is the paper's.
+  Protocol protocol;
   uint16_t base_ot;
   uint16_t fetch;
 };
@@ -28,7 +29,8 @@ void for_each_piece(uint64_t count, size_t most, Action action) {
 
 channel::Admission decide(const Service& service, const Request& request) {
   if (request.fetch > 1) throw PeerError("the peer broke the protocol: its request is malformed");
-  if (request.protocol != 0) return {Verdict::protocol_not_offered};
+  if (request.protocol > (service.allows_vole ? Protocol::vole : Protocol::ot))
+    return {Verdict::protocol_not_offered};
   if (!ot::is_offered(request.base_ot, service.base_ot)) return {Verdict::base_ot_not_offered};
   return service.admit(request.count);
 }
@@ -58,7 +60,7 @@ void serve(channel::Session& session, const Service& service,
   channel::Channel& channel = session.channel();
   channel.send_value(Message::psi_manifest, service.encoding.signed_manifest());
   const auto request = channel.receive_value<Request>(Message::psi_request);
-  Served served{.asked = request.count};
+  Served served{.asked = request.count, .protocol = request.protocol};
   report(served);
   send_admission(channel, decide(service, request));
 
@@ -74,24 +76,35 @@ void serve(channel::Session& session, const Service& service,
   }
 
   if (request.count == 0) return;
-  VufServer vuf(session, static_cast<ot::BaseOt>(request.base_ot), service.key.scalar());
-  for_each_piece(request.count, kVufBatch, [&](uint64_t /*first*/, size_t size) {
-    vuf.answer(size);
-    served.answered += size;
-    report(served);
-  });
+  const auto answer = [&](auto vuf, size_t batch) {
+    for_each_piece(request.count, batch, [&](uint64_t /*first*/, size_t size) {
+      vuf.answer(size);
+      served.answered += size;
+      report(served);
+    });
+  };
+  const auto base_ot = static_cast<ot::BaseOt>(request.base_ot);
+  request.protocol == Protocol::vole
+      ? answer(VoleVufServer(session, base_ot, service.key.scalar(), request.count), kVoleBatch)
+      : answer(VufServer(session, base_ot, service.key.scalar()), kVufBatch);
 }
 
-Client::Client(channel::Session& session, const PublicKey& key)
-    : session_(session), manifest_(receive_manifest(session.channel(), key)) {}
+Client::Client(channel::Session& session, const PublicKey& key, Protocol protocol)
+    : session_(session), manifest_(receive_manifest(session.channel(), key)), protocol_(protocol) {}
 
 void Client::request(uint64_t count, ot::BaseOt base_ot, file::Sink* encoding,
                      const Progress& progress) {
   channel::Channel& channel = session_.channel();
   base_ot_ = base_ot;
-  channel.send_value(Message::psi_request,
-                     Request{count, 0, static_cast<uint16_t>(base_ot), encoding != nullptr});
-  await_admission(channel);
+  channel.send_value(Message::psi_request, Request{count, protocol_, static_cast<uint16_t>(base_ot),
+                                                   encoding != nullptr});
+  const auto admission = channel.receive_value<channel::Admission>(Message::admission);
+  if (protocol_ == Protocol::vole && admission.verdict == Verdict::protocol_not_offered) {
+    throw PeerError(
+        "the server does not offer --protocol vole; use --protocol ot, or have it run with "
+        "--allow-vole");
+  }
+  require_granted(admission);
   if (encoding == nullptr) return;
   std::vector<uint8_t> piece;
   for_each_piece(manifest_.file_bytes, kPieceBytes, [&](uint64_t /*first*/, size_t size) {
@@ -104,11 +117,17 @@ void Client::request(uint64_t count, ot::BaseOt base_ot, file::Sink* encoding,
 
 void Client::evaluate(Query& query, unsigned threads, const Progress& progress) {
   if (query.inputs().empty()) return;
-  VufClient vuf(session_, base_ot_, manifest_.key.vuf_point(), threads);
-  for_each_piece(query.inputs().size(), kVufBatch, [&](uint64_t first, size_t size) {
-    query.add_values(vuf.query(query.inputs().subspan(first, size)));
-    progress(size);
-  });
+  const std::span<const Scalar> inputs = query.inputs();
+  const auto ask = [&](auto vuf, size_t batch) {
+    for_each_piece(inputs.size(), batch, [&](uint64_t first, size_t size) {
+      query.add_values(vuf.query(inputs.subspan(first, size)));
+      progress(size);
+    });
+  };
+  const G2 key = manifest_.key.vuf_point();
+  protocol_ == Protocol::vole
+      ? ask(VoleVufClient(session_, base_ot_, key, inputs.size(), threads), kVoleBatch)
+      : ask(VufClient(session_, base_ot_, key, threads), kVufBatch);
 }
 
 }  // namespace halftree::psi

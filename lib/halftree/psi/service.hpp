@@ -16,11 +16,18 @@ namespace halftree::psi {
 /// Party 0 is the server.
 channel::Hello hello_for(unsigned party);
 
+/// How a client gets its values. The numbers are those on the wire.
+enum class Protocol : uint32_t {
+  ot = 0,    ///< The paper's: oblivious_vuf.hpp.
+  vole = 1,  ///< The project's own: vole_vuf.hpp.
+};
+
 struct Service {
   const SecretKey& key;
   const Encoding& encoding;  ///< Under that key.
   channel::Admit admit;
   std::optional<ot::BaseOt> base_ot{};  ///< If set, clients may choose no other.
+  bool allows_vole = false;
 };
 
 /// How far a connection has got.
@@ -28,6 +35,7 @@ struct Served {
   uint64_t asked = 0;
   uint64_t answered = 0;
   bool sent_encoding = false;
+  Protocol protocol = Protocol::ot;
 };
 
 /// Tells `report` of each step. Throws CheckFailed at a cheat, and PeerError at a refusal or a
@@ -39,7 +47,7 @@ void serve(channel::Session& session, const Service& service,
 class Client {
  public:
   /// Receives the manifest, which `key` must have signed.
-  Client(channel::Session& session, const PublicKey& key);
+  Client(channel::Session& session, const PublicKey& key, Protocol protocol = Protocol::ot);
 
   const Manifest& manifest() const { return manifest_; }
 
@@ -55,6 +63,7 @@ class Client {
  private:
   channel::Session& session_;
   Manifest manifest_;
+  Protocol protocol_;
   ot::BaseOt base_ot_{};
 };
 

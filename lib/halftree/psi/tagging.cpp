@@ -1,64 +1,115 @@
 #include "halftree/psi/tagging.hpp"
 
 #include "halftree/base/pipeline.hpp"
+#include "halftree/psi/label.hpp"
 
 namespace halftree::psi {
 namespace {
 
-// Enough to make nothing of the inverses that they share, and few enough for a core's cache.
+// Enough to make nothing of the inverses that they share, and few enough for a core's cache, and
+// for a frame of the journal.
 constexpr size_t kItemsPerJob = 1024;
-constexpr size_t kTextPerJob = size_t{1} << 20;
+constexpr size_t kTextPerJob = size_t{512} << 10;
 
 class Tagger final : public Worker {
  public:
-  Tagger(const SecretKey& key, const ItemSource& source, const TagSink& sink)
-      : key_(key), source_(source), sink_(sink), hasher_(key.public_key()) {}
+  Tagger(const Tagging& tagging, const ItemSource& source, const EntryVisit& sink,
+         uint64_t& recalled)
+      : tagging_(tagging),
+        source_(source),
+        sink_(sink),
+        recalled_(recalled),
+        hasher_(tagging.key.public_key()) {}
 
   bool claim() override {
     text_.clear();
-    sizes_.clear();
-    while (sizes_.size() < kItemsPerJob && text_.size() < kTextPerJob) {
-      const std::optional<std::string_view> item = source_();
+    rows_.clear();
+    while (rows_.size() < kItemsPerJob && text_.size() < kTextPerJob) {
+      const std::optional<Item> item = source_();
       if (!item) break;
-      text_.append(bytes_of(*item));
-      sizes_.push_back(item->size());
+      text_.append(bytes_of(item->text));
+      text_.append(bytes_of(item->label));
+      rows_.push_back(
+          {item->text.size(), item->label.size(), tagging_.has_labels ? item->line : 0});
     }
-    return !sizes_.empty();
+    if (rows_.empty()) return false;
+    if (tagging_.journal != nullptr) {
+      digest_ = job_digest();
+      is_recalled_ = tagging_.journal->recall(digest_, entries_);
+      recalled_ += is_recalled_ ? rows_.size() : 0;
+    }
+    return true;
   }
 
   void work() override {
-    const std::span<Scalar> inputs = inputs_.room(sizes_.size());
-    const std::span<G1> values = values_.room(sizes_.size());
+    if (is_recalled_) return;
+    const std::span<Scalar> inputs = inputs_.room(rows_.size());
+    const std::span<G1> values = values_.room(rows_.size());
     ByteReader text(text_);
     for (size_t i = 0; i < inputs.size(); ++i) {
-      inputs[i] = hasher_.input_of(text_of(text.take(sizes_[i])));
+      inputs[i] = hasher_.input_of(text_of(text.take(rows_[i].item_bytes)));
+      text.take(rows_[i].label_bytes);
     }
-    evaluate_vuf(key_.scalar(), inputs, values);
-    tags_.resize(inputs.size());
+    evaluate_vuf(tagging_.key.scalar(), inputs, values);
+
+    entries_.clear();
+    text = ByteReader(text_);
     for (size_t i = 0; i < inputs.size(); ++i) {
-      tags_[i] = hasher_.tag_of(inputs[i], crypto::bls::compress(values[i]));
+      const G1::Compressed value = crypto::bls::compress(values[i]);
+      Entry entry{hasher_.tag_of(inputs[i], value), rows_[i].line};
+      text.take(rows_[i].item_bytes);
+      const Bytes label = text.take(rows_[i].label_bytes);
+      if (tagging_.has_labels) entry.seal = cipher_.seal(inputs[i], value, text_of(label));
+      entry.write(entries_);
     }
   }
 
-  void commit() override { sink_(tags_); }
+  void commit() override {
+    if (tagging_.journal != nullptr && !is_recalled_) tagging_.journal->record(digest_, entries_);
+    for (ByteReader entries(entries_); !entries.rest().empty();)
+      sink_(Entry::read(entries, tagging_.has_labels));
+  }
 
  private:
-  const SecretKey& key_;
+  struct Row {
+    uint64_t item_bytes;
+    uint64_t label_bytes;
+    uint64_t line;
+  };
+
+  // Of all that the job's entries depend on. The key keeps it from being a test for the items.
+  crypto::Digest job_digest() const {
+    return crypto::Sha256("halftree PSI job")
+        .write(tagging_.key.scalar())
+        .write(uint8_t{tagging_.has_labels})
+        .write(uint64_t{rows_.size()})
+        .append(bytes_of(std::span(rows_)))
+        .append(text_)
+        .finish();
+  }
+
+  const Tagging& tagging_;
   const ItemSource& source_;
-  const TagSink& sink_;
+  const EntryVisit& sink_;
+  uint64_t& recalled_;
   ItemHasher hasher_;
+  LabelCipher cipher_;
   SecretBytes text_;
-  std::vector<size_t> sizes_;
+  std::vector<Row> rows_;
+  crypto::Digest digest_{};
+  bool is_recalled_ = false;
   SecretVector<Scalar> inputs_;
   SecretVector<G1> values_;
-  std::vector<Tag> tags_;
+  std::vector<uint8_t> entries_;
 };
 
 }  // namespace
 
-void tag_items(const SecretKey& key, const ItemSource& source, const TagSink& sink,
-               unsigned threads) {
-  run_pipeline(threads, [&] { return std::make_unique<Tagger>(key, source, sink); });
+uint64_t tag_items(const Tagging& tagging, const ItemSource& source, const EntryVisit& sink) {
+  uint64_t recalled = 0;
+  run_pipeline(tagging.threads,
+               [&] { return std::make_unique<Tagger>(tagging, source, sink, recalled); });
+  return recalled;
 }
 
 }  // namespace halftree::psi

@@ -1,24 +1,34 @@
-// The server's own items, turned into tags: the offline step of the paper's Figure 5.
+// The server's own items, turned into entries: the offline step of the paper's Figure 5.
 //
 // One exponent for a known item would give away the key, so all that touches the key is constant
-// time. Only the items' lengths show.
+// time. Only the lengths of items and labels show.
 #pragma once
 
-#include <functional>
-#include <optional>
-#include <span>
 #include <string_view>
 
-#include "halftree/psi/keys.hpp"
+#include "halftree/psi/entry.hpp"
+#include "halftree/psi/journal.hpp"
 
 namespace halftree::psi {
 
-/// Gives the next item, which is valid until the next call.
-using ItemSource = std::function<std::optional<std::string_view>()>;
-using TagSink = std::function<void(std::span<const Tag>)>;
+struct Item {
+  std::string_view text;
+  uint64_t line = 0;
+  std::string_view label{};  ///< At most kMaxLabelBytes.
+};
 
-/// Gives `sink` a tag for each item, in their order. Each callback runs on one thread at a time.
-void tag_items(const SecretKey& key, const ItemSource& source, const TagSink& sink,
-               unsigned threads);
+/// Gives the next item, which is valid until the next call.
+using ItemSource = std::function<std::optional<Item>()>;
+
+struct Tagging {
+  const SecretKey& key;
+  bool has_labels = false;
+  unsigned threads = 1;
+  Journal* journal = nullptr;  ///< If set, work is taken from it, and new work is kept there.
+};
+
+/// Gives `sink` an entry for each item, in their order. Each callback runs on one thread at a time.
+/// Returns how many came from the journal.
+uint64_t tag_items(const Tagging& tagging, const ItemSource& source, const EntryVisit& sink);
 
 }  // namespace halftree::psi

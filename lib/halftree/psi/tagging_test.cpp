@@ -9,18 +9,19 @@ namespace {
 using namespace testing;
 
 // The source gives every item in one buffer, as a reader of files does.
-Tags tags_of(const Texts& items, unsigned threads) {
+Tags tags_of(const Texts& items, unsigned threads, Journal* journal = nullptr,
+             uint64_t* recalled = nullptr, uint64_t key = 1) {
   size_t next = 0;
   std::string buffer;
   Tags tags;
-  tag_items(
-      psi_key(),
-      [&]() -> std::optional<std::string_view> {
+  const uint64_t count = tag_items(
+      {psi_key(key), false, threads, journal},
+      [&]() -> std::optional<Item> {
         if (next == items.size()) return std::nullopt;
-        return buffer = items[next++];
+        return Item{buffer = items[next++]};
       },
-      [&](std::span<const Tag> more) { tags.insert(tags.end(), more.begin(), more.end()); },
-      threads);
+      [&](const Entry& entry) { tags.push_back(entry.tag); });
+  if (recalled != nullptr) *recalled = count;
   return tags;
 }
 
@@ -40,11 +41,43 @@ TEST_CASE("Empty, repeated and very long items are tagged like any other", "[psi
 }
 
 TEST_CASE("A failure of the source or the sink ends the tagging", "[psi]") {
-  const ItemSource endless = [] { return "item"; };
-  const ItemSource broken = []() -> std::optional<std::string_view> { throw BadInput("bad row"); };
-  const TagSink full = [](std::span<const Tag>) { throw SystemError("full disk"); };
-  CHECK_THROWS_AS(tag_items(psi_key(), broken, full, 2), BadInput);
-  CHECK_THROWS_AS(tag_items(psi_key(), endless, full, 2), SystemError);
+  const ItemSource endless = [] { return Item{"item"}; };
+  const ItemSource broken = []() -> std::optional<Item> { throw BadInput("bad row"); };
+  const EntryVisit full = [](const Entry&) { throw SystemError("full disk"); };
+  CHECK_THROWS_AS(tag_items({psi_key(), false, 2}, broken, full), BadInput);
+  CHECK_THROWS_AS(tag_items({psi_key(), false, 2}, endless, full), SystemError);
+}
+
+TEST_CASE("A journal gives back its jobs up to the first that is torn or differs", "[psi][large]") {
+  const TempFolder folder;
+  const std::string path = folder / "journal";
+  Texts items = numbered_items(2 * 1024 + 5);
+  const auto recalled_under = [&](uint64_t key) {
+    Journal journal(path);
+    uint64_t recalled = 0;
+    REQUIRE(
+        (tags_of(items, 2, &journal, &recalled, key) == tags_of(items, 2, nullptr, nullptr, key)));
+    return recalled;
+  };
+  CHECK(recalled_under(1) == 0);
+  CHECK(recalled_under(1) == items.size());
+  std::filesystem::resize_file(path, std::filesystem::file_size(path) - 1);
+  CHECK(recalled_under(1) == 2048);
+  items[1024] = "another";
+  CHECK(recalled_under(1) == 1024);
+  CHECK(recalled_under(1) == items.size());
+  CHECK(recalled_under(2) == 0);
+}
+
+TEST_CASE("A journal takes over no other file, and none that is in use", "[psi]") {
+  const TempFolder folder;
+  const std::string other = folder.write("other", bytes_of("notes"));
+  CHECK_THAT(refusal([&] { Journal{other}; }), says("is not psi-encode's journal"));
+  CHECK(folder.read("other") == "notes");
+  std::filesystem::create_symlink(folder / "elsewhere", folder / "link");
+  CHECK_THROWS_AS(Journal(folder / "link"), SystemError);
+  const Journal first(folder / "journal");
+  CHECK_THAT(refusal([&] { Journal{folder / "journal"}; }), says("in use"));
 }
 
 }  // namespace

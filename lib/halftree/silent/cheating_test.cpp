@@ -221,7 +221,7 @@ TEST_CASE("A request for r * beta passes only if r is a bit", "[silent]") {
   const Run run = one_epoch(Type::gf128);
   for (const Block r : {Block{0, 0}, Block{1, 0}, Block{0, 1}}) {
     CAPTURE(r);
-    Collector outlet;
+    Collected outlet;
     const auto [sender, receiver] = run_parties(
         [&](channel::Session& s) { extend(s, run.request(kSender), outlet); },
         [&](channel::Session& s) { request_multiple(s, plan_for(run.type, run.count), {r}); });

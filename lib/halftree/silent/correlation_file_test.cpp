@@ -13,7 +13,7 @@ using namespace testing;
 std::string digest_of(const Buffer& file) {
   MemoryReader memory(file);
   CorrelationReader reader(memory.container);
-  Collector contents;
+  Collected contents;
   contents.put_delta(reader.delta());
   while (const auto records = reader.next()) contents.put_shares(*records);
   return contents.digest();
@@ -33,7 +33,7 @@ Buffer file_of(const Extended& extended, size_t party, bool is_random_ot) {
 }
 
 // The records are valid, and a change to the last is found.
-void check_finds(const Description& description, const Collector& sent, Buffer received) {
+void check_finds(const Description& description, const Collected& sent, Buffer received) {
   CHECK_FALSE(find_invalid_vartime(description, sent.delta, sent.shares, received));
   received[received.size() - 3] ^= 1;
   CHECK(find_invalid_vartime(description, sent.delta, sent.shares, received) ==
@@ -60,8 +60,8 @@ TEST_CASE("A file of random OTs holds the COTs hashed under its id, and no Delta
   const Block delta = blocks_of(cots.outputs[kSender].delta).at(0);
   const Blocks keys = blocks_of(cots.outputs[kSender].shares);
   const Blocks macs = blocks_of(cots.outputs[kReceiver].shares);
-  Collector offered;
-  Collector chosen;
+  Collected offered;
+  Collected chosen;
   for (size_t i = 0; i < keys.size(); ++i) {
     const std::array pads = {plain::tweakable_hash(description.id, keys[i], i),
                              plain::tweakable_hash(description.id, keys[i] ^ delta, i)};

@@ -55,7 +55,7 @@ struct Seed {
     file::FramedWriter writer(sink, run.description(party).seed_header());
     writer.append(changed);
     writer.finish();
-    Collector outlet;
+    Collected outlet;
     std::string message = refusal([&] { run.expand(copy_of(sink.bytes), party, &outlet); });
     CHECK(refusal([&] { run.expand(copy_of(sink.bytes), party, nullptr); }) == message);
     return message;

@@ -160,14 +160,14 @@ struct Base {
 };
 
 template <class Side>
-Base<Side> base_from(Session& session, Supply<Side>& supply, size_t count) {
+Base<Side> base_from(Session& session, const Request& request, Supply<Side>& supply, size_t count) {
   using Node = typename Side::Node;
   if constexpr (Side::kIsCot) {
     auto ots = supply.take(kLevelOf<Node>);
     auto cots = cots_from<Side::kIsSender>(OtExtension<Node, Side::kIsSender>(session, ots), count);
     return {Secret(typename Side::Field{*cots.delta}), std::move(cots.shares)};
   } else {
-    const ot::BaseVole<typename Side::Field> vole(count);
+    const ot::BaseVole<typename Side::Field> vole(count, request.digit_bits);
     auto ots = supply.take(vole.ots());
     if constexpr (Side::kIsSender) {
       auto sent = vole.send(session, ots);
@@ -188,7 +188,7 @@ void extend_as(Session& session, const Request& request, Destination destination
                            destination);
   } else {
     Supply<Side> supply(session, request);
-    Base<Side> base = base_from(session, supply, plan.base_count);
+    Base<Side> base = base_from(session, request, supply, plan.base_count);
     Loop<Side> loop(session, request, *base.delta, destination);
     if constexpr (Side::kOnPcggm) {
       TreeOts<Side> ots(session, request, plan, supply);

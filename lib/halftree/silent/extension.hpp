@@ -10,6 +10,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "halftree/channel/session.hpp"
 #include "halftree/file/framed.hpp"
@@ -30,10 +31,13 @@ struct Request {
   /// For VOLE: the party whose correlations guard a long-term key. An abort can tell of the other's
   /// as much as of a COT's Delta. A shielded receiver's noise can still be tested, as above.
   Role shielded = Role::sender;
+
+  /// For VOLE: the width of its base's digits, if not ot::BaseVole's own choice.
+  std::optional<unsigned> digit_bits{};
 };
 
-/// The parties' requests must differ in role, and agree in type, count, security, base OT and who
-/// is shielded. These throw CheckFailed at a cheat, and PeerError if the channel fails.
+/// The parties' requests must differ in role, and agree in type, count, security, base OT and the
+/// last two. These throw CheckFailed at a cheat, and PeerError if the channel fails.
 ///@{
 void extend(channel::Session& session, const Request& request, Outlet& outlet);
 
@@ -41,6 +45,18 @@ void extend(channel::Session& session, const Request& request, Outlet& outlet);
 /// messages are the same, so each party may choose for itself.
 void extend_to_seed(channel::Session& session, const Request& request, file::FramedWriter& seed);
 ///@}
+
+/// Runs an extension, and holds all that it gives.
+template <class Field, class Share>
+struct Collector final : Outlet {
+  Collector(channel::Session& session, const Request& request) { extend(session, request, *this); }
+
+  void put_delta(Bytes bytes) override { *delta = load<Field>(bytes.data()); }
+  void put_shares(Bytes bytes) override { shares.append(words_of<Share>(bytes)); }
+
+  Secret<Field> delta;
+  SecretVector<Share> shares;
+};
 
 /// Needs no peer. Throws BadInput. With no outlet, it only checks that the seed is well formed.
 void expand_seed(file::FramedReader& seed, const Request& request, Outlet* outlet);

@@ -167,7 +167,7 @@ void check_last_bits(const Run& honest, const std::set<Message>& only = {}) {
       const bool sender_is_done =
           kind == Message::equality_commitment || kind == Message::equality_opening;
       CHECK(result.outputs[kSender].digest() ==
-            (sender_is_done ? expected.outputs[kSender].digest() : Collector().digest()));
+            (sender_is_done ? expected.outputs[kSender].digest() : Collected().digest()));
     }
   }
 }

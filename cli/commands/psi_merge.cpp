@@ -1,0 +1,131 @@
+#include <deque>
+
+#include "commands/commands.hpp"
+#include "halftree/base/number.hpp"
+#include "support/container_file.hpp"
+#include "support/encoder.hpp"
+#include "support/log.hpp"
+#include "support/memory.hpp"
+#include "support/progress.hpp"
+
+namespace halftree::cli {
+namespace {
+
+// A whole set of parts, opened for one pass.
+class Parts {
+ public:
+  Parts(const Call& call, const psi::PublicKey& key) {
+    for (const std::string& path : call.texts("PART")) {
+      ContainerFile& file = files_.emplace_back(path);
+      const psi::Part part = file.named([&] { return psi::Part::of(file.container()); });
+      if (!file.input().size()) throw BadInput(name(file), " is read twice, so it must be a file");
+      if (part.key_id != key.id())
+        throw BadInput(name(file), " was made under another key than ", call.text("--key"));
+      add(file, part);
+    }
+    require_all();
+  }
+
+  /// What they share, with the longest label of all.
+  const psi::Part& common() const { return common_; }
+
+  psi::EntrySource entries() {
+    std::vector<psi::EntrySource> sources;
+    sources.reserve(files_.size());
+    for (ContainerFile& file : files_) {
+      sources.emplace_back(
+          [&file, source = psi::entries_of(file.container())] { return file.named(source); });
+    }
+    return [this, source = psi::merged(std::move(sources))] {
+      try {
+        return source();
+      } catch (const psi::TwoLabels& conflict) {
+        throw BadInput("one item has two different labels: on line ", conflict.lines[0],
+                       " of the input of ", name(files_[conflict.sources[0]]), ", and on line ",
+                       conflict.lines[1], " of that of ", name(files_[conflict.sources[1]]),
+                       "; keep one of them");
+      }
+    };
+  }
+
+ private:
+  static std::string name(const ContainerFile& file) { return file.input().name(); }
+
+  void add(const ContainerFile& file, const psi::Part& part) {
+    if (by_shard_.empty()) {
+      common_ = part;
+      by_shard_.resize(part.shards);
+    }
+    if (const auto conflict = part.conflict_with(common_))
+      throw BadInput(name(file), " does not belong with ", name(files_[0]), ": ", *conflict);
+    if (const ContainerFile* const other = std::exchange(by_shard_[part.shard], &file)) {
+      throw BadInput(name(*other), " and ", name(file), " are both part ", part.shard, "/",
+                     part.shards, "; give each part once");
+    }
+    common_.longest_label = std::max(common_.longest_label, part.longest_label);
+  }
+
+  void require_all() const {
+    constexpr size_t kMostNamed = 8;
+    std::string names;
+    size_t missing = 0;
+    for (size_t shard = 0; shard < by_shard_.size(); ++shard) {
+      if (by_shard_[shard] == nullptr && ++missing <= kMostNamed)
+        names += concat(missing > 1 ? ", " : "", shard, "/", by_shard_.size());
+    }
+    if (missing > kMostNamed) names += concat(" and ", missing - kMostNamed, " more");
+    if (missing == 1)
+      throw BadInput("part ", names, " is missing; make it with psi-encode --shard");
+    if (missing > 1)
+      throw BadInput("parts ", names, " are missing; make them with psi-encode --shard");
+  }
+
+  std::deque<ContainerFile> files_;
+  std::vector<const ContainerFile*> by_shard_;
+  psi::Part common_;
+};
+
+void run(Call& call) {
+  psi::Choices choices = choices_from(call);
+  const auto key = read_file<psi::SecretKey>(call.text("--key"));
+  file::Output& output = call.open_output(Secrecy::open, Content::binary);
+  call.end_setup();
+  allow_many_files();
+
+  std::optional<Parts> parts(std::in_place, call, key.public_key());
+  const psi::Part common = parts->common();
+  if (!choices.serial) choices.serial = common.choices.serial;
+  if (!choices.capacity) choices.capacity = common.choices.capacity;
+  if (!choices.label_width) choices.label_width = common.choices.label_width;
+
+  Progress progress("entries", nullptr);
+  const auto pass = [&]() -> psi::EntrySource {
+    if (const auto conflict = parts.emplace(call, key.public_key()).common().conflict_with(common))
+      throw BadInput("the parts changed while they were read: ", *conflict);
+    return [&, source = parts->entries(), count = uint64_t{0}]() mutable {
+      if (++count % 4096 == 0) progress.advance(4096, 0);
+      return source();
+    };
+  };
+  const psi::Manifest manifest =
+      publish_set(output, key, common.rule, choices, common.longest_label, pass);
+  progress.erase();
+  log::note(common.shards, common.shards == 1 ? " part; " : " parts; ", manifest.count,
+            " encoded, digest ", to_hex(manifest.digest()));
+}
+
+}  // namespace
+
+Command psi_merge() {
+  return {"psi-merge", "Join the parts from psi-encode --shard into one encoding",
+          "halftree psi-merge --key server.key part.0 part.1 --out users.enc",
+          Options{
+              {"PART", "", "Every part of the set, in any order",
+               Option::kRequired | Option::kRepeated | Option::kInput},
+              {"--key", "FILE", "The server's key", Option::kRequired | Option::kInput},
+              {"--out", "FILE", "Write to FILE (default: standard output)"},
+          } + choice_options(),
+          run};
+}
+
+}  // namespace halftree::cli

@@ -1,0 +1,196 @@
+"""psi-encode --shard and --resume, and psi-merge."""
+
+import json
+import shlex
+import shutil
+import stat
+import struct
+import time
+from pathlib import Path
+
+import pytest
+from testkit.container import Container, flipped, forged, patched, reframed
+from testkit.process import PATIENCE_SECONDS, SAMPLES, fails, files, ok, run, said
+from testkit.psi import Key, encode, users
+
+MERGE = "psi-merge --key key --out merged --quiet"
+LABELS = "--column email --label-column note"
+
+
+def table(numbers):
+    return b"email,note\n" + b"".join(b"u%d,%s\n" % (n, b"x" * (n % 30)) for n in numbers)
+
+
+def shards(data, count, flags="", name="part"):
+    for shard in range(count):
+        encode(data, f"--shard {shard}/{count} {flags}", out=f"{name}{shard}")
+    return " ".join(f"{name}{shard}" for shard in reversed(range(count)))
+
+
+def merged(parts, flags=""):
+    ok(f"{MERGE} {parts} {flags}")
+    return Path("merged").read_bytes()
+
+
+@pytest.mark.parametrize(("size", "count"), [(0, 2), (1, 3), (5, 1), (5000, 2), (1500, 7)])
+def test_shards_give_the_bytes_of_one_run(size, count):
+    data = users([*range(size), *range(size // 3)])
+    parts = shards(data, count)
+    assert merged(parts, "--serial 7") == encode(data, "--serial 7")
+    reports = [json.loads(ok(f"inspect {part} --json")) for part in parts.split()]
+    assert {(report["kind"], report["shards"]) for report in reports} == {("psi-part", count)}
+    assert max(report["count"] for report in reports) <= -(-(size + size // 3) // count)
+
+
+def test_a_part_has_whole_tags_and_is_private():
+    part = Container.parse(encode(users(range(5)), "--shard 1/2", out="part"))
+    tags = sorted(Key.read("key").tag_of(b"user%d@x.test" % number) for number in (1, 3))
+    assert part.frames == [b"".join(tag.to_bytes(16, "little") for tag in tags)]
+    assert stat.S_IMODE(Path("part").stat().st_mode) == 0o600
+
+
+def test_parts_from_their_own_files_drop_repeats():
+    for shard, numbers in enumerate([range(40), range(20, 90), []]):
+        encode(table(numbers), f"{LABELS} --shard {shard}/3 --own-input", out=f"part{shard}")
+    whole = encode(table(range(90)), f"{LABELS} --serial 7")
+    assert merged("part0 part1 part2", "--serial 7") == whole
+
+
+def test_a_merge_follows_what_the_parts_were_told_unless_it_is_told_otherwise():
+    data, flags = table(range(50)), "--serial 7 --capacity 999 --label-width 40"
+    parts = shards(data, 2, f"{LABELS} {flags}")
+    assert merged(parts) == encode(data, f"{LABELS} {flags}")
+    flags = "--serial 8 --capacity 50 --label-width 29"
+    assert merged(parts, flags) == encode(data, f"{LABELS} {flags}")
+    fails(2, "more than the capacity of 49", f"{MERGE} {parts} --capacity 49")
+    fails(2, "the longest label has 29 bytes", f"{MERGE} {parts} --label-width 28")
+
+
+@pytest.mark.parametrize(
+    ("parts", "cause"),
+    [
+        ("part0 part2", "part 1/3 is missing"),
+        ("part1", "parts 0/3, 2/3 are missing"),
+        ("part0 part1 part2 part1", "part1 and part1 are both part 1/3"),
+        ("part0 part1 copy part2", "part1 and copy are both part 1/3"),
+        ("part0 part1 key.pub", "key.pub: "),
+    ],
+)
+def test_a_missing_or_doubled_part_is_named(parts, cause):
+    shards(users(range(9)), 3)
+    shutil.copy("part1", "copy")
+    fails(2, cause, f"{MERGE} {parts}")
+    assert not Path("merged").exists()
+
+
+@pytest.mark.parametrize(
+    ("size", "flags", "cause"),
+    [
+        (9, "--shard 1/3", "different numbers of shards"),
+        (9, "--shard 1/2 --normalize none", "normalisations"),
+        (9, "--shard 1/2 --serial 5", "--serial"),
+        (9, "--shard 1/2 --own-input", "only one was made with --own-input"),
+        (9, "--shard 1/2 --label-column note", "only one has labels"),
+        (10, "--shard 1/2", "slices of different inputs; if each has a file of its own"),
+    ],
+)
+def test_a_foreign_part_is_named(size, flags, cause):
+    shards(table(range(9)), 2, "--column email")
+    encode(table(range(size)), f"--column email {flags}", out="stray")
+    result = fails(2, "stray does not belong with part0: ", f"{MERGE} part0 stray")
+    assert cause in result.stderr.decode()
+
+
+def test_a_part_under_another_key_or_in_a_pipe_is_refused():
+    shards(users(range(9)), 2)
+    encode(users(range(9)), "--shard 1/2", key="other", out="stray")
+    fails(2, "stray was made under another key than key", f"{MERGE} part0 stray")
+    fails(2, "must be a file", f"{MERGE} part0 -", Path("part1").read_bytes())
+
+
+def test_two_labels_in_two_parts_name_both_lines():
+    parts = shards(b"email,note\na,1\nb,2\nc,3\na,4\n", 2, LABELS)
+    cause = "on line 5 of the input of part1, and on line 2 of that of part0"
+    fails(2, cause, f"{MERGE} {parts}")
+
+
+def header(data, at, new):
+    return forged(data, parameters=patched(Container.parse(data).parameters, at, new))
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda data: data[:-1], ""),
+        (lambda data: flipped(data, 200), "checksum"),
+        (lambda data: forged(data, count=3), "do not add up"),
+        (lambda data: reframed(data, 0, lambda frame: frame + frame), "out of order"),
+        (lambda data: reframed(data, 0, lambda frame: frame[:-1]), ""),
+        (lambda data: reframed(data, 0, lambda frame: patched(frame, 24, b"\1")), "impossible size"),
+        (lambda data: header(data, 0, b"\2"), "no part has"),
+        (lambda data: header(data, 4, struct.pack("<I", 4097)), "no part has"),
+        (lambda data: header(data, 10, b"\2"), "malformed"),
+        (lambda data: header(data, 11, b"\0"), "a longer label"),
+    ],
+)
+def test_a_damaged_part_is_named(damage, cause):
+    shards(table(range(9)), 2, LABELS)
+    Path("part1").write_bytes(damage(Path("part1").read_bytes()))
+    for command in ("inspect part1", f"{MERGE} part0 part1"):
+        assert cause in fails(2, "part1: ", command).stderr.decode()
+    assert not Path("merged").exists()
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        *((f"--shard {bad}", "--shard takes I/N") for bad in ("2/2", "1", "a/2", "0/0", "0/4097")),
+        ("--own-input", "--shard"),
+        ("--label-width 5", "--label-column"),
+        ("--resume", "--resume needs a place"),
+    ],
+)
+def test_bad_flags(flags, cause):
+    ok("keygen psi --out key")
+    fails(2, cause, f"psi-encode --key key {flags}", "a\n")
+
+
+@pytest.mark.parametrize("flags", ["", "--shard 1/2", f"{LABELS} --temp-dir scratch"])
+def test_a_killed_run_resumes_from_its_finished_work(start, flags):
+    Path("scratch").mkdir()
+    data = table(range(7000))
+    whole = encode(data, f"--serial 1 {flags}")
+    command = f"psi-encode --key key --serial 1 --resume --out resumed {flags}"
+    process = start(f"{command} --threads 1")
+    process.stdin.write(data[: 9 * len(data) // 10] * 3)  # Past what a table's reader looks ahead.
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while sum(path.stat().st_size for path in Path().rglob("*.resume")) < 50_000:
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    process.kill()
+    process.wait()
+    assert not Path("resumed").exists()
+    (journal,) = Path().rglob("*.resume")
+    assert stat.S_IMODE(journal.stat().st_mode) == 0o600
+    fails(2, "unfinished work", f"inspect {shlex.quote(str(journal))}")
+
+    done = int(said(run(command, data)).split("resumed: ")[1].split()[0])
+    assert done >= 1024
+    assert Path("resumed").read_bytes() == whole
+    assert not journal.exists()
+
+
+def test_work_before_a_bad_row_is_kept_and_none_for_another_input():
+    command = "psi-encode --key key --serial 1 --resume --out resumed"
+    for data, resumes in [(users(range(3000)), True), (users(range(1, 3000)), False)]:
+        whole = encode(data, "--serial 1")
+        fails(2, "line 3001", command, users(range(3000)) + b"\xff\n")
+        assert ("resumed: 2048 of 3000" in said(run(command, data))) == resumes
+        assert Path("resumed").read_bytes() == whole
+        assert "resumed.resume" not in files()
+
+
+def test_frozen_parts_merge_to_their_encoding():
+    shutil.copy(SAMPLES / "psi.key", "key")
+    parts = shlex.join(str(SAMPLES / f"psi-labels.part{shard}") for shard in (0, 1))
+    assert merged(parts) == (SAMPLES / "psi-labels.enc").read_bytes()

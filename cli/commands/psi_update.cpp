@@ -1,0 +1,140 @@
+// psi-update, and psi-patch, which repeats it on a client's copy.
+#include <ctime>
+
+#include "commands/commands.hpp"
+#include "halftree/base/number.hpp"
+#include "halftree/psi/patch.hpp"
+#include "support/container_file.hpp"
+#include "support/encoder.hpp"
+#include "support/log.hpp"
+#include "support/pins.hpp"
+#include "support/progress.hpp"
+
+namespace halftree::cli {
+namespace {
+
+uint64_t next_serial(const Call& call, const psi::Encoding& old) {
+  const uint64_t last = old.manifest().serial;
+  const uint64_t serial = call.has("--serial") ? call.number("--serial", 0, UINT64_MAX)
+                                               : std::max<uint64_t>(std::time(nullptr), last + 1);
+  if (serial <= last)
+    throw BadInput(old.name(), " has the serial number ", last, "; give a higher --serial");
+  return serial;
+}
+
+// The set that `flag` names, if it is given. Its rows are not yet read.
+std::unique_ptr<SetEncoder> open_change(const Call& call, const char* flag,
+                                        const psi::Encoding& old,
+                                        const std::optional<std::string>& label_column) {
+  if (!call.has(flag)) return nullptr;
+  auto change = std::make_unique<SetEncoder>(call, call.text(flag),
+                                             sorter_from(call, label_column.has_value(), 2),
+                                             label_column, old.manifest().label_width);
+  change->set().require_columns(old.manifest().rule.columns, concat("the items of ", old.name()));
+  return change;
+}
+
+void update(Call& call) {
+  if (!call.has("--add") && !call.has("--remove"))
+    throw BadInput("give the change, with --add FILE or --remove FILE");
+  call.needs("--label-column", "--add");
+  const auto key = read_file<psi::SecretKey>(call.text("--key"));
+  const psi::Encoding old(file::Input::open(call.text("ENCODING")));
+  old.require_key(key.public_key(), call.text("--key"));
+  const uint64_t serial = next_serial(call, old);
+  if (call.has("--add") && call.has("--label-column") != (old.manifest().label_width > 0)) {
+    throw BadInput(old.name(), call.has("--label-column")
+                                   ? " has no labels; encode the set again to give it some"
+                                   : " has labels, so --add needs --label-column");
+  }
+  file::Output& output = call.open_output(Secrecy::open, Content::binary);
+  file::Output* const patch =
+      call.has("--patch") ? &call.open_output(call.text("--patch"), Secrecy::open, Content::binary)
+                          : nullptr;
+  call.end_setup();
+
+  const auto added = open_change(call, "--add", old, call.optional_text("--label-column"));
+  const auto removed = open_change(call, "--remove", old, std::nullopt);
+  const auto entries_of = [&](SetEncoder* change) {
+    if (change == nullptr) return psi::merged({});
+    change->run(key, old.manifest().rule.normalization);
+    // An item with two labels shows now, and not in the midst of the copy.
+    for_each_entry(change->sorted(), [](const psi::Entry& /*entry*/) {});
+    return change->sorted();
+  };
+  const psi::Changes changes{entries_of(added.get()), entries_of(removed.get())};
+  Progress progress("entries", nullptr);
+  const psi::Update made = psi::update_encoding(
+      old, key, serial, changes, output, patch,
+      [&](uint64_t count) { progress.advance(count, static_cast<double>(old.manifest().count)); });
+  progress.erase();
+  log::note(made.added, " added, ", made.present, " already there, ",
+            made.relabelled > 0 ? concat(made.relabelled, " relabelled, ") : "", made.removed,
+            " removed, ", made.absent, " not there; ", made.manifest.count, " encoded, serial ",
+            serial, ", digest ", to_hex(made.manifest.digest()));
+}
+
+void patch(Call& call) {
+  const Pins pins(call);
+  const auto key = read_file<psi::PublicKey>(call.text("--public-key"));
+  file::Output& output = call.open_output(Secrecy::open, Content::binary);
+  call.end_setup();
+  const psi::Encoding old(file::Input::open(call.text("ENCODING")));
+  old.require_key(key, call.text("--public-key"));
+  const std::string name = call.text("PATCH");
+  const psi::Patch change =
+      located_checks([&] { return name; }, [&] { return read_file<psi::Patch>(name); });
+  const psi::Manifest& next = change.manifest();
+  next.require_key(key, name, call.text("--public-key"));
+  pins.require(next, name);
+  if (change.base() != old.manifest().digest()) {
+    throw CheckFailed(name, " leads to serial ", next.serial, " from another version than ",
+                      old.name(), ", which has serial ", old.manifest().serial,
+                      next.serial <= old.manifest().serial
+                          ? "; that is already as new"
+                          : "; apply the patches in order, or fetch a whole copy");
+  }
+
+  Progress progress("entries", nullptr);
+  change.apply(old, output, [&](uint64_t count) {
+    progress.advance(count, static_cast<double>(old.manifest().count));
+  });
+  progress.erase();
+  log::note(change.edits(), change.edits() == 1 ? " change; " : " changes; ", next.count,
+            " encoded, serial ", next.serial, ", digest ", to_hex(next.digest()));
+}
+
+}  // namespace
+
+Command psi_update() {
+  return {"psi-update", "Add items to an encoding and remove some, without encoding it again",
+          "halftree psi-update may.enc --key server.key --add new.txt --out june.enc --patch "
+          "june.patch",
+          Options{
+              {"ENCODING", "", "The last version", Option::kRequired | Option::kInput},
+              {"--key", "FILE", "The server's key", Option::kRequired | Option::kInput},
+              {"--add", "FILE", "A set of items to add", Option::kInput},
+              {"--remove", "FILE", "A set of items to remove", Option::kInput},
+              {"--label-column", "NAME", "The column of --add that has the labels"},
+              {"--serial", "N", "The next version's number (default: the Unix time, or one more)"},
+              {"--patch", "FILE", "Also write a patch, for psi-patch"},
+              {"--out", "FILE", "Write to FILE (default: standard output)"},
+          } + SetReader::format_options() +
+              sorter_options(),
+          update};
+}
+
+Command psi_patch() {
+  return {
+      "psi-patch", "Bring a copy of an encoding up to date with a signed patch",
+      "halftree psi-patch may.enc june.patch --public-key server.key.pub --out june.enc",
+      Options{
+          {"ENCODING", "", "The copy", Option::kRequired | Option::kInput},
+          {"PATCH", "", "A patch from psi-update", Option::kRequired | Option::kInput},
+          {"--public-key", "FILE", "The server's public key", Option::kRequired | Option::kInput},
+          {"--out", "FILE", "Write to FILE (default: standard output)"},
+      } + Pins::options(),
+      patch};
+}
+
+}  // namespace halftree::cli

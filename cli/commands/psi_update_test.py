@@ -1,0 +1,139 @@
+"""psi-update and psi-patch."""
+
+import json
+import shutil
+import time
+from pathlib import Path
+
+import pytest
+from testkit.container import flipped, reframed
+from testkit.process import SAMPLES, answered, failed, fails, files, ok, run, said
+from testkit.psi import ASK, SERVE, digest_of, encode, users
+
+UPDATE = "psi-update old --key key --out enc --patch patch"
+PATCH = "psi-patch old patch --public-key key.pub --out copy"
+LABELS = "--column email --label-column note"
+
+
+@pytest.fixture
+def versions():
+    """`old` has users 0 to 2999 and serial 1. `enc` and `patch` drop 0 to 99, and add 200."""
+    encode(users(range(3000)), "--serial 1", out="old")
+    Path("add").write_bytes(users(range(2990, 3200)))
+    Path("remove").write_bytes(users([*range(100), 5000, 2995]))
+    return said(run(f"{UPDATE} --add add --remove remove --serial 2"))
+
+
+def test_updated_and_patched_encodings_are_a_fresh_one(versions, serve):
+    fresh = encode(users(range(100, 3200)), "--serial 2 --capacity 6000", out="fresh")
+    counts = "200 added, 10 already there, 100 removed, 1 not there; 3100 encoded"
+    assert f"{counts}, serial 2, digest {digest_of(fresh)}" in versions
+    assert "300 changes; 3100 encoded, serial 2" in said(run(PATCH))
+    assert Path("enc").read_bytes() == Path("copy").read_bytes() == fresh
+    assert Path("patch").stat().st_size < 500 + 300 * 9
+
+    asked = users([0, 99, 100, 2995, 3199, 3200])
+    result = serve(SERVE).ask(f"{ASK} --encoding copy --min-serial 2", asked)
+    assert answered(result) == users([100, 2995, 3199])
+
+
+def test_inspect_describes_a_patch(versions):
+    report = json.loads(ok("inspect patch --json"))
+    wanted = {"kind": "psi-patch", "changes": 300, "serial": 2, "count": 3100}
+    wanted |= {"base": digest_of(files()["old"]), "digest": digest_of(files()["enc"])}
+    assert wanted.items() <= report.items()
+
+
+def test_a_client_can_refuse_an_older_version(versions, serve):
+    fails(1, "older than --min-serial 3", f"{PATCH} --min-serial 3")
+    fails(1, "not that of --expect-digest", f"{PATCH} --expect-digest {'0' * 64}")
+    fails(1, "that is already as new", PATCH.replace("old", "enc"))
+    result = serve("psi-serve --key key --encoding old").ask(f"{ASK} --min-serial 2", "a\n")
+    failed(1, "older than --min-serial 2", result)
+    assert "copy" not in files()
+
+
+def test_patches_apply_in_order_only(versions):
+    ok("psi-update enc --key key --add - --out third --patch second --quiet", "new\n")
+    fails(1, "apply the patches in order", "psi-patch old second --public-key key.pub")
+    ok(f"{PATCH} --quiet")
+    assert ok("psi-patch copy second --public-key key.pub --quiet") == files()["third"]
+
+
+def test_a_forged_or_foreign_patch_is_refused(versions):
+    good = files()["patch"]
+    Path("patch").write_bytes(reframed(good, 0, lambda frame: flipped(frame, 3)))
+    fails(1, "patch: its signature fails", PATCH)
+    Path("patch").write_bytes(good[:-5])
+    fails(2, "patch: ", PATCH)
+    encode("a\n", key="other", out="theirs")
+    ok("psi-update theirs --key other --remove add --out /dev/null --patch patch --quiet")
+    fails(1, "patch was made under another key", PATCH)
+    fails(1, "old was made under another key", PATCH.replace("key.pub", "other.pub"))
+    assert "copy" not in files()
+
+
+@pytest.mark.parametrize("serial", [1, 2**62])
+def test_the_serial_rises_by_itself(serial):
+    encode("a\n", f"--serial {serial}", out="old")
+    now = int(time.time())
+    ok(f"{UPDATE} --add - --quiet", "b\n")
+    assert json.loads(ok("inspect enc --json"))["serial"] >= max(now, serial + 1)
+
+
+def test_a_change_is_normalised_as_the_set_was():
+    encode("Ann\nBob\n", "--normalize trim,casefold --serial 1", out="old")
+    ok(f"{UPDATE} --remove - --serial 2 --quiet", " ANN\n")
+    fresh = encode("bob\n", "--normalize trim,casefold --serial 2 --capacity 4", out="fresh")
+    assert files()["enc"] == fresh
+
+
+def test_labels_are_added_and_replaced():
+    encode("email,note\na,one\nb,two\nc,three\n", f"{LABELS} --serial 1", out="old")
+    Path("remove").write_text("email\nc\n")
+    change = "note,email\none,a\ndos,b\n,d\n"
+    summary = said(run(f"{UPDATE} {LABELS} --add - --remove remove --serial 2", change))
+    assert "1 added, 1 already there, 1 relabelled, 1 removed" in summary
+    flags = f"{LABELS} --serial 2 --capacity 6 --label-width 5"
+    fresh = encode("email,note\na,one\nb,dos\nd,\n", flags, out="fresh")
+    ok(f"{PATCH} --quiet")
+    assert files()["enc"] == files()["copy"] == fresh
+
+
+@pytest.mark.parametrize(
+    ("made_with", "flags", "change", "cause"),
+    [
+        ("", "", "", "give the change"),
+        ("", "--add - --serial 5", "c\n", "give a higher --serial"),
+        (f"--serial {2**64 - 1}", "--add -", "c\n", "give a higher --serial"),
+        ("--capacity 3", "--add -", "c\n", "pass its capacity of 3"),
+        ("--column 1 --column 2", "--add -", "c\n", "have 2 columns and these have 1"),
+        ("", f"--add - {LABELS}", "email,note\nc,1\n", "has no labels"),
+        (LABELS, "--add - --column email", "email\nc\n", "needs --label-column"),
+        (LABELS, f"--add - {LABELS}", "email,note\nc,22\n", "line 2: its label has 2 bytes"),
+        (LABELS, f"--add - {LABELS}", "email,note\nc,1\nc,2\n", "input: lines 2 and 3 give one"),
+    ],
+)
+def test_a_change_that_cannot_be_made_leaves_nothing(made_with, flags, change, cause):
+    serial = "" if "serial" in made_with else "--serial 5"
+    encode("email,note\na,1\nb,2\n", f"{made_with} {serial}", out="old")
+    before = files()
+    fails(2, cause, f"{UPDATE} {flags}", change)
+    assert files() == before
+
+
+def test_the_server_signs_nothing_from_an_altered_encoding():
+    old = encode(users(range(9)), out="old")
+    Path("old").write_bytes(reframed(old, 0, lambda frame: flipped(frame, 9)))
+    fails(1, "old: it has been altered", f"{UPDATE} --add -", "a\n")
+    ok("keygen psi --out other")
+    fails(1, "another key", "psi-update old --key other --add - --out enc", "a\n")
+    assert "enc" not in files()
+
+
+def test_a_frozen_patch_gives_its_encoding():
+    for name, sample in [("old", "psi-labels.enc"), ("patch", "psi-labels.patch")]:
+        shutil.copy(SAMPLES / sample, name)
+    shutil.copy(SAMPLES / "psi.key.pub", "key.pub")
+    ok(f"{PATCH} --quiet")
+    assert files()["copy"] == (SAMPLES / "psi-labels-next.enc").read_bytes()

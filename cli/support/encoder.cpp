@@ -1,0 +1,114 @@
+#include "support/encoder.hpp"
+
+#include <ctime>
+
+#include "halftree/psi/encoding_writer.hpp"
+#include "halftree/psi/label.hpp"
+#include "support/log.hpp"
+#include "support/progress.hpp"
+
+namespace halftree::cli {
+
+Options choice_options() {
+  return {
+      {"--serial", "N", "This version's number (default: the Unix time)"},
+      {"--capacity", "N", "Make the tags long enough for N items (default: twice the set)"},
+      {"--label-width", "BYTES", "Pad labels to this length (default: that of the longest)"},
+  };
+}
+
+psi::Choices choices_from(const Arguments& arguments) {
+  const auto given = [&](const char* name, uint64_t least, uint64_t most) {
+    return arguments.has(name) ? std::optional(arguments.number(name, least, most)) : std::nullopt;
+  };
+  return {given("--serial", 0, UINT64_MAX), given("--capacity", 1, psi::kMaxCapacity),
+          given("--label-width", 1, psi::kMaxLabelBytes)};
+}
+
+Options sorter_options() {
+  return {{"--memory", "BYTES", "Sort on disk beyond this much", 0, "256M"},
+          {"--temp-dir", "DIR", "Sort there (default: $TMPDIR, or /tmp)"}};
+}
+
+psi::EntrySorter sorter_from(const Arguments& arguments, bool has_labels, unsigned sorters) {
+  return {arguments.size("--memory", uint64_t{1} << 10, uint64_t{1} << 50) / sorters,
+          arguments.has("--temp-dir") ? file::Spool::in_folder(arguments.text("--temp-dir"))
+                                      : file::Spool(),
+          has_labels};
+}
+
+SetEncoder::SetEncoder(const Call& call, const std::string& path, psi::EntrySorter sorter,
+                       const std::optional<std::string>& label_column, uint64_t most_label_bytes)
+    : threads_(call.threads()),
+      set_(call, path, label_column),
+      sorter_(std::move(sorter)),
+      most_label_bytes_(most_label_bytes),
+      longest_label_(label_column ? std::optional<uint32_t>(0) : std::nullopt) {}
+
+template <class Action>
+auto SetEncoder::naming_lines(Action action) const {
+  try {
+    return action();
+  } catch (const psi::TwoLabels& conflict) {
+    throw BadInput(set_.name(), ": ", conflict.what());
+  }
+}
+
+void SetEncoder::run(const psi::SecretKey& key, const items::Normalization& normalization,
+                     psi::Journal* journal, const Filter& takes) {
+  Progress progress("items", nullptr);
+  const auto next = [&]() -> std::optional<psi::Item> {
+    std::optional<SetReader::Row> row = set_.next(normalization);
+    while (row && takes && !takes(*row)) row = set_.next(normalization);
+    if (!row) return std::nullopt;
+    if (row->label.size() > most_label_bytes_) {
+      throw BadInput(set_.place(row->line), ": its label has ", row->label.size(), " bytes, and ",
+                     most_label_bytes_, " is the most",
+                     most_label_bytes_ < psi::kMaxLabelBytes
+                         ? "; encode the set with a larger --label-width"
+                         : "; shorten it");
+    }
+    if (longest_label_ && *longest_label_ < row->label.size()) longest_label_ = row->label.size();
+    ++taken_;
+    progress.advance_to_fraction(1, set_.fraction_read());
+    return psi::Item{row->item, row->line, row->label};
+  };
+  const uint64_t recalled = naming_lines([&] {
+    return psi::tag_items({key, longest_label_.has_value(), threads_, journal}, next,
+                          [&](const psi::Entry& entry) { sorter_.add(entry); });
+  });
+  progress.erase();
+  if (recalled > 0) log::note("resumed: ", recalled, " of ", taken_, " rows were already done");
+}
+
+psi::EntrySource SetEncoder::sorted() {
+  return [this, source = naming_lines([&] { return sorter_.sorted(); })] {
+    return naming_lines(std::cref(source));
+  };
+}
+
+psi::Manifest publish_set(file::Sink& sink, const psi::SecretKey& key, const psi::ItemRule& rule,
+                          const psi::Choices& choices, std::optional<uint32_t> longest_label,
+                          const std::function<psi::EntrySource()>& sorted) {
+  psi::Manifest draft{
+      .key = key.public_key(), .serial = choices.serial.value_or(std::time(nullptr)), .rule = rule};
+  if (longest_label) {
+    draft.label_width = choices.label_width.value_or(std::max<uint32_t>(*longest_label, 1));
+    if (draft.label_width < *longest_label)
+      throw BadInput("the longest label has ", *longest_label, " bytes; raise --label-width");
+  } else if (choices.label_width) {
+    throw BadInput("--label-width is for a set with labels, from --label-column");
+  }
+
+  // Counting first also keeps a set that will be refused from reaching a pipe.
+  uint64_t count = 0;
+  for_each_entry(sorted(), [&](const psi::Entry& /*entry*/) { ++count; });
+  draft.capacity = choices.capacity.value_or(std::clamp<uint64_t>(2 * count, 1, psi::kMaxCapacity));
+  if (count > draft.capacity) {
+    throw BadInput("the set has ", count, " items, more than the capacity of ", draft.capacity,
+                   "; raise --capacity");
+  }
+  return psi::write_encoding(sink, key, draft, sorted());
+}
+
+}  // namespace halftree::cli

@@ -1,0 +1,61 @@
+// What psi-encode, psi-merge and psi-update share: their options, the way from a set's rows to
+// sorted entries, and from those to an encoding.
+#pragma once
+
+#include "halftree/psi/entry_sorter.hpp"
+#include "halftree/psi/part.hpp"
+#include "halftree/psi/tagging.hpp"
+#include "support/call.hpp"
+#include "support/set_reader.hpp"
+
+namespace halftree::cli {
+
+/// --serial, --capacity and --label-width.
+Options choice_options();
+psi::Choices choices_from(const Arguments& arguments);
+
+/// --memory and --temp-dir. Each of `sorters` gets its share of the memory.
+Options sorter_options();
+psi::EntrySorter sorter_from(const Arguments& arguments, bool has_labels, unsigned sorters = 1);
+
+/// Reads a set, and sorts the entries of its rows.
+class SetEncoder {
+ public:
+  /// With a `label_column`, no label may be longer than `most_label_bytes`.
+  SetEncoder(const Call& call, const std::string& path, psi::EntrySorter sorter,
+             const std::optional<std::string>& label_column, uint64_t most_label_bytes);
+
+  const SetReader& set() const { return set_; }
+
+  /// Is shown each row, and says whether to take it.
+  using Filter = std::function<bool(const SetReader::Row&)>;
+
+  void run(const psi::SecretKey& key, const items::Normalization& normalization,
+           psi::Journal* journal = nullptr, const Filter& takes = nullptr);
+
+  /// These are good after `run`. The source throws BadInput at an item with two labels.
+  ///@{
+  psi::EntrySource sorted();
+  uint64_t taken() const { return taken_; }
+  std::optional<uint32_t> longest_label() const { return longest_label_; }
+  ///@}
+
+ private:
+  template <class Action>
+  auto naming_lines(Action action) const;
+
+  unsigned threads_;
+  SetReader set_;
+  psi::EntrySorter sorter_;
+  uint64_t most_label_bytes_;
+  uint64_t taken_ = 0;
+  std::optional<uint32_t> longest_label_;
+};
+
+/// Settles what `choices` leaves open, and writes the encoding. It calls `sorted` for a pass over
+/// the entries, twice.
+psi::Manifest publish_set(file::Sink& sink, const psi::SecretKey& key, const psi::ItemRule& rule,
+                          const psi::Choices& choices, std::optional<uint32_t> longest_label,
+                          const std::function<psi::EntrySource()>& sorted);
+
+}  // namespace halftree::cli

@@ -1,0 +1,87 @@
+#include "support/labelled_row.hpp"
+
+#include <algorithm>
+
+#include "halftree/base/number.hpp"
+#include "support/csv.hpp"
+#include "support/inert.hpp"
+
+namespace halftree::cli {
+namespace {
+
+// A spreadsheet may split at any of these, whatever the table's own separator is.
+constexpr std::string_view kBreaks = ",;|\"";
+
+// Whether a cell that starts with `text` could be taken for a formula. A plain number cannot.
+bool starts_formula(std::string_view text) {
+  // The last four are the full-width forms, which some spreadsheets take as well.
+  constexpr std::array<std::string_view, 8> kSigns = {"=",      "+",      "-",      "@",
+                                                      "\uff1d", "\uff0b", "\uff0d", "\uff20"};
+  if (std::ranges::none_of(kSigns, [&](std::string_view sign) { return text.starts_with(sign); }))
+    return false;
+  const size_t end = text.find_first_not_of("0123456789.", 1);
+  const bool is_number = (text[0] == '+' || text[0] == '-') && text.size() > 1 && end != 1 &&
+                         (end == std::string_view::npos || text[end] == ',' || text[end] == ';');
+  return !is_number;
+}
+
+// Puts an apostrophe before whatever could start a formula.
+std::string defused(std::string_view text, char separator) {
+  std::string safe;
+  bool may_start_cell = true;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (may_start_cell && starts_formula(text.substr(i))) safe += '\'';
+    safe += text[i];
+    may_start_cell = text[i] == separator || kBreaks.find(text[i]) != std::string_view::npos ||
+                     (may_start_cell && text[i] == ' ');
+  }
+  return safe;
+}
+
+std::string quoted(std::string_view text) {
+  std::string cell = "\"";
+  for (const char character : text) cell.append(character == '"' ? 2 : 1, character);
+  return cell + '"';
+}
+
+}  // namespace
+
+Option LabelColumn::option() {
+  return {"--label-format", "FORMAT", "Print labels as inert text, or their exact bytes as hex", 0,
+          "text"};
+}
+
+LabelColumn::LabelColumn(const Arguments& arguments)
+    : is_hex_(arguments.choice<bool>("--label-format", {{"text", false}, {"hex", true}})) {}
+
+size_t LabelColumn::cells_in(std::string_view text) const {
+  for (const bool quotes : {true, false}) {
+    CsvRow cells({separator_, quotes});
+    if (cells.start({text, {}, 1}) == CsvRow::State::whole) return cells.size();
+  }
+  return 0;
+}
+
+std::string LabelColumn::start(std::string_view header, char separator) {
+  // A saved query need not have its table's separator.
+  if (const size_t found = header.find_first_of(",;\t|"); separator == 0 && !header.empty())
+    separator = found == std::string_view::npos ? ',' : header[found];
+  is_table_ = separator != 0;
+  if (is_table_) separator_ = separator;
+  if (header.empty()) return {};
+  width_ = cells_in(header);
+  return concat(header, separator_, "label");
+}
+
+std::string LabelColumn::row(std::string_view text, std::string_view label) const {
+  std::string cell = is_hex_ ? "0x" + to_hex(bytes_of(label)) : defused(inert(label), separator_);
+  // A quote that opened a cell, and did not close it, would swallow the rows below.
+  if (is_table_ ? cell.find_first_of(concat('"', separator_)) != std::string::npos
+                : cell.starts_with('"')) {
+    cell = quoted(cell);
+  }
+  const size_t missing = width_ - std::min(width_, width_ > 0 ? cells_in(text) : 0);
+  return std::string(text).append(missing + 1, separator_).append(cell);
+}
+
+}  // namespace halftree::cli

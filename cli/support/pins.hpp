@@ -1,0 +1,23 @@
+// Which encodings a client will take: --expect-digest and --min-serial.
+#pragma once
+
+#include "halftree/psi/manifest.hpp"
+#include "support/arguments.hpp"
+
+namespace halftree::cli {
+
+class Pins {
+ public:
+  static Options options();
+
+  explicit Pins(const Arguments& arguments);
+
+  /// Throws CheckFailed.
+  void require(const psi::Manifest& manifest, std::string_view name) const;
+
+ private:
+  uint64_t least_serial_;
+  std::string digest_;
+};
+
+}  // namespace halftree::cli

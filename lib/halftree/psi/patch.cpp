@@ -1,0 +1,241 @@
+#include "halftree/psi/patch.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "halftree/psi/encoding_writer.hpp"
+#include "halftree/psi/label.hpp"
+
+namespace halftree::psi {
+namespace {
+
+using crypto::ed25519::Signature;
+
+constexpr size_t kFrameBytes = size_t{64} << 10;
+
+struct Trailer {
+  Manifest::Signed manifest;
+  Signature signature;
+};
+
+// What happens to one cut tag. It is valid until its source is next used.
+struct Edit {
+  enum class Action : uint8_t { remove = 0, put = 1 };
+
+  Action action;
+  Tag tag;
+  Bytes seal{};  // For `put`, padded.
+
+  static Edit read(ByteReader& reader, const Manifest& manifest) {
+    Edit edit{reader.read<Action>(), 0};
+    copy_bytes(mutable_bytes_of(std::span(&edit.tag, 1)).data(),
+               reader.take(ceil_div(manifest.tag_bits, 8)));
+    if (edit.action > Action::put || edit.tag >> manifest.tag_bits != 0)
+      throw BadInput("it holds a malformed edit");
+    if (edit.action == Action::put) edit.seal = reader.take(seal_bytes(manifest.label_width));
+    return edit;
+  }
+
+  void write(ByteWriter& writer, const Manifest& manifest) const {
+    writer.write(action).append(bytes_in(tag).first(ceil_div(manifest.tag_bits, 8))).append(seal);
+  }
+};
+
+using EditSource = std::function<std::optional<Edit>()>;
+
+// Is told of each edit, and of the seal of the entry that it met, if any.
+using EditReport = std::function<void(const Edit&, std::optional<Bytes> met)>;
+
+// Copies `old`, with edits whose tags strictly ascend. Each meets the first entry with its tag.
+void rewrite(const Encoding& old, const EditSource& edits, EncodingWriter& writer,
+             const EditReport& report, const PatchProgress& progress) {
+  std::optional<Edit> edit = edits();
+  const auto make = [&](std::optional<Bytes> met) {
+    if (edit->action == Edit::Action::put) writer.add(edit->tag, edit->seal);
+    report(*edit, met);
+    edit = edits();
+  };
+  old.verify([&](const Leaf& leaf) {
+    for (size_t i = 0; i < leaf.tags.size(); ++i) {
+      while (edit && edit->tag < leaf.tags[i]) make(std::nullopt);
+      edit && edit->tag == leaf.tags[i] ? make(leaf.seal(i))
+                                        : writer.add(leaf.tags[i], leaf.seal(i));
+    }
+    progress(leaf.tags.size());
+  });
+  while (edit) make(std::nullopt);
+}
+
+// Joins the two lists, with one edit for each cut tag.
+class Editor {
+ public:
+  Editor(const Changes& changes, const SecretKey& key, const Manifest& manifest)
+      : changes_(changes), manifest_(manifest), padder_(key, manifest.label_width) {}
+
+  std::optional<Edit> next() {
+    if (!added_ && !removed_) return std::nullopt;
+    const Tag tag = std::min(cut(added_), cut(removed_));
+    const Edit edit = cut(added_) == tag
+                          ? Edit{Edit::Action::put, tag, padder_.pad(added_.value().seal)}
+                          : Edit{Edit::Action::remove, tag};
+    while (cut(added_) == tag) added_ = changes_.added();
+    while (cut(removed_) == tag) removed_ = changes_.removed();
+    return edit;
+  }
+
+ private:
+  Tag cut(const std::optional<Entry>& entry) const {
+    return entry ? manifest_.cut(entry->tag) : ~Tag{0};
+  }
+
+  const Changes& changes_;
+  const Manifest& manifest_;
+  LabelPadder padder_;
+  std::optional<Entry> added_ = changes_.added();
+  std::optional<Entry> removed_ = changes_.removed();
+};
+
+crypto::Sha256 start_hash(const crypto::Digest& base) {
+  crypto::Sha256 hash("halftree PSI patch");
+  hash.write(base);
+  return hash;
+}
+
+class PatchWriter {
+ public:
+  PatchWriter(file::Sink& sink, const Manifest& old)
+      : old_(old),
+        container_(sink, {file::Kind::psi_patch, file::kNoParty, old.key.id(),
+                          ByteWriter().write(old.digest()).release()}),
+        hash_(start_hash(old.digest())) {}
+
+  void add(const Edit& edit) {
+    if (frame_.bytes().size() >= kFrameBytes) end_frame();
+    edit.write(frame_, old_);
+    ++edits_;
+  }
+
+  void finish(const SecretKey& key, const Manifest::Signed& manifest) {
+    if (edits_ > 0) end_frame();
+    container_.write_frame(bytes_in(Trailer{manifest, key.sign(hash_.write(manifest).finish())}),
+                           0);
+    container_.finish(edits_);
+  }
+
+ private:
+  void end_frame() {
+    const std::vector<uint8_t> frame = std::exchange(frame_, {}).release();
+    hash_.append(frame);
+    container_.write_frame(frame, 0);
+  }
+
+  const Manifest& old_;
+  file::ContainerWriter container_;
+  crypto::Sha256 hash_;
+  ByteWriter frame_;
+  uint64_t edits_ = 0;
+};
+
+EditSource edits_in(const file::Spool& frames, const Manifest& manifest) {
+  return [&, offset = uint64_t{0}, frame = std::vector<uint8_t>(),
+          used = size_t{0}]() mutable -> std::optional<Edit> {
+    if (used == frame.size()) {
+      if (offset == frames.size()) return std::nullopt;
+      uint32_t size = 0;
+      frames.read(offset, mutable_bytes_of(std::span(&size, 1)));
+      frame.resize(size);
+      frames.read(offset + sizeof size, frame);
+      offset += sizeof size + size;
+      used = 0;
+    }
+    ByteReader reader(Bytes(frame).subspan(used));
+    const Edit edit = Edit::read(reader, manifest);
+    used = frame.size() - reader.rest().size();
+    return edit;
+  };
+}
+
+}  // namespace
+
+Update update_encoding(const Encoding& old, const SecretKey& key, uint64_t serial,
+                       const Changes& changes, file::Sink& next, file::Sink* patch,
+                       const PatchProgress& progress) {
+  Update update{old.manifest()};
+  expects(serial > update.manifest.serial, "a later version has a higher serial");
+  update.manifest.serial = serial;
+  EncodingWriter writer(next, update.manifest);
+  std::optional<PatchWriter> edits;
+  if (patch != nullptr) edits.emplace(*patch, old.manifest());
+
+  Editor editor(changes, key, old.manifest());
+  const auto report = [&](const Edit& edit, std::optional<Bytes> met) {
+    const bool is_put = edit.action == Edit::Action::put;
+    if (is_put && met && std::ranges::equal(*met, edit.seal)) return void(++update.present);
+    if (!is_put && !met) return void(++update.absent);
+    ++(!is_put ? update.removed : met ? update.relabelled : update.added);
+    if (edits) edits->add(edit);
+  };
+  rewrite(old, [&] { return editor.next(); }, writer, report, progress);
+
+  update.manifest = writer.end_pages();
+  const Manifest::Signed manifest = update.manifest.sign(key);
+  writer.finish(manifest);
+  if (edits) edits->finish(key, manifest);
+  return update;
+}
+
+Patch Patch::read(file::ContainerReader& container) {
+  container.require_kind({file::Kind::psi_patch}, "a patch from psi-update");
+  Patch patch;
+  ByteReader fields(container.header().parameters);
+  patch.base_ = fields.read<crypto::Digest>();
+  fields.finish();
+
+  // Only the end shows which frame is the trailer.
+  crypto::Sha256 hash = start_hash(patch.base_);
+  std::vector<uint8_t> last;
+  while (const std::optional<Bytes> frame = container.next_frame()) {
+    if (!last.empty()) patch.frames_.append(bytes_in(static_cast<uint32_t>(last.size())));
+    patch.frames_.append(last);
+    hash.append(last);
+    last.assign(frame->begin(), frame->end());
+  }
+  if (last.size() != sizeof(Trailer) || container.header().party != file::kNoParty)
+    throw BadInput("it is not laid out as a patch is");
+  const auto trailer = load<Trailer>(last.data());
+  patch.signed_manifest_ = trailer.manifest;
+  patch.manifest_ = Manifest::open(trailer.manifest);
+  if (!crypto::ed25519::verify(patch.manifest_.key.signer, hash.write(trailer.manifest).finish(),
+                               trailer.signature)) {
+    throw CheckFailed("its signature fails: it has been altered; get another copy");
+  }
+  container.require_id(patch.manifest_.key.id());
+
+  const EditSource edits = edits_in(patch.frames_, patch.manifest_);
+  Tag before = 0;
+  while (const std::optional<Edit> edit = edits()) {
+    if (patch.edits_++ > 0 && edit->tag <= before) throw BadInput("its edits are out of order");
+    before = edit->tag;
+  }
+  if (container.count() != patch.edits_) throw BadInput("its edits do not add up to its count");
+  return patch;
+}
+
+void Patch::apply(const Encoding& old, file::Sink& next, const PatchProgress& progress) const {
+  expects(old.manifest().digest() == base_, "a patch is applied to its own base");
+  Manifest draft = old.manifest();
+  if (manifest_.serial <= draft.serial || manifest_.capacity != draft.capacity ||
+      manifest_.label_width != draft.label_width) {
+    throw CheckFailed("the patch does not lead to a later version of ", old.name());
+  }
+  draft.serial = manifest_.serial;
+  EncodingWriter writer(next, draft);
+  rewrite(
+      old, edits_in(frames_, manifest_), writer, [](const Edit&, std::optional<Bytes>) {},
+      progress);
+  if (writer.end_pages().digest() != manifest_.digest())
+    throw CheckFailed("the patch does not give the encoding that it announces; fetch a whole copy");
+  writer.finish(signed_manifest_);
+}
+
+}  // namespace halftree::psi
