@@ -1,0 +1,331 @@
+#!/usr/bin/python3
+"""A second reader of halftree's files, written from the manual and sharing no code with it.
+
+  reader.py eval KEY X...                   print each DPF or DCF key's share at each point
+  reader.py commitment COMMITMENT OPENING   verify an opening, and print its messages
+  reader.py cot SENDER RECEIVER             check that mac = key ^ (value * Delta)
+
+The status is 1 if a check fails, and 2 for bad input. This is for reading beside
+halftree-formats(5), halftree-commitments(5) and halftree-correlations(5), whose names it keeps.
+It is slow, holds whole files in memory, and is not constant time.
+"""
+
+import hashlib
+import re
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+try:
+    from cryptography.hazmat.primitives import ciphers  # type: ignore[import-not-found]
+    from xxhash import xxh3_64_intdigest  # type: ignore[import-not-found]
+except ImportError:
+    print("reader: install python3-cryptography and python3-xxhash", file=sys.stderr)
+    sys.exit(2)
+
+MAGIC = b"\x89HTREE\r\n"
+DPF, DCF, COT, COMMITMENT, OPENING = 1, 2, 6, 17, 19
+BIT, UINT, XOR, MOD = range(4)
+LEVELS = (128, 192, 256)
+TILE = 1024
+
+Hash = Callable[[int], int]
+
+
+class BadInput(Exception):
+    """Status 2."""
+
+
+class CheckFailed(Exception):
+    """Status 1."""
+
+
+def check(condition: bool, complaint: str) -> None:
+    if not condition:
+        raise CheckFailed(complaint)
+
+
+def number(data: bytes) -> int:
+    return int.from_bytes(data, "little")
+
+
+def encode(value: int, size: int) -> bytes:
+    return value.to_bytes(size, "little")
+
+
+def bits(value: int, first: int, count: int) -> int:
+    return (value >> first) & ((1 << count) - 1)
+
+
+class Cursor:
+    """Bytes of the file `path`, read from the front."""
+
+    def __init__(self, path: str, data: bytes) -> None:
+        self.path, self.data, self.at = path, data, 0
+
+    def require(self, condition: bool, complaint: str) -> None:
+        if not condition:
+            raise BadInput(f"{self.path}: {complaint}")
+
+    def take(self, size: int) -> bytes:
+        self.require(self.at + size <= len(self.data), "it is cut short")
+        self.at += size
+        return self.data[self.at - size : self.at]
+
+    def numbers(self, *sizes: int) -> list[int]:
+        return [number(self.take(size)) for size in sizes]
+
+    def finish(self) -> None:
+        self.require(self.at == len(self.data), "it has bytes left over")
+
+
+class Container(Cursor):
+    """A file whose checksums are right. As a cursor, it reads the payloads, joined."""
+
+    def __init__(self, path: str, what: str, *kinds: int) -> None:
+        file = Cursor(path, Path(path).read_bytes())
+        file.require(file.take(8) == MAGIC, "it is not a binary file of halftree")
+        file.require(file.numbers(2) == [1], "its format version is not 1")
+        self.kind, self.party, size = file.numbers(2, 1, 1)
+        self.id = file.take(16)
+        self.parameters = file.take(size)
+        seed = xxh3_64_intdigest(file.data[: file.at])
+        file.require(file.numbers(8) == [seed], "the header's checksum is wrong")
+        file.require(self.kind in kinds, f"it is not {what}")
+        parties = [255] if self.kind in (COMMITMENT, OPENING) else [0, 1]
+        file.require(self.party in parties, "its party is invalid")
+
+        self.frames: list[bytes] = []
+        while True:
+            index, size = file.numbers(4, 4)
+            file.require(index == len(self.frames) % 2**32, "a frame is out of order")
+            file.require(size <= 2**20, "a frame is too large")
+            payload = file.take(size or 8)
+            checksum = xxh3_64_intdigest(payload, seed ^ (size << 32 | index))
+            file.require(file.numbers(8) == [checksum], f"frame {index}'s checksum is wrong")
+            if size == 0:
+                break
+            self.frames.append(payload)
+        file.finish()
+        self.count = number(payload)
+        super().__init__(path, b"".join(self.frames))
+
+    def fields(self, *sizes: int) -> list[int]:
+        self.require(len(self.parameters) == sum(sizes), "its parameters have the wrong size")
+        return Cursor(self.path, self.parameters).numbers(*sizes)
+
+    def require_records(self, size: int, count: int) -> None:
+        self.require(all(len(frame) % size == 0 for frame in self.frames), "a frame cuts a record")
+        self.require(len(self.data) == size * count, "its count of records is wrong")
+
+
+def aes_feed_forward(key: bytes, x: int) -> int:
+    """AES(key, z) ^ z, for the z that H makes from the first 16 bytes of x."""
+    high, low = bits(x, 64, 64), bits(x, 0, 64)
+    z = (high ^ low) << 64 | high
+    aes = ciphers.Cipher(ciphers.algorithms.AES(key), ciphers.modes.ECB()).encryptor()
+    return number(aes.update(encode(z, 16))) ^ z
+
+
+def hash_128(s: int, key: int, x: int) -> int:
+    return aes_feed_forward(encode(key, 16), x ^ s)
+
+
+def hash_wide(level: int, c0: int, c1: int, x: int) -> int:
+    rest = encode(x, level // 8)[16:]
+    first, second = (aes_feed_forward(rest + encode(c, 16), x) for c in (c0, c1))
+    return bits(second << 128 | first, 0, level)
+
+
+def named_hash(level: int, name: str, *parts: bytes) -> bytes:
+    """SHA-256, SHA-384 or SHA-512, by level."""
+    data = bytes([len(name)]) + name.encode() + b"".join(parts)
+    return hashlib.new(f"sha{2 * level}", data).digest()
+
+
+def stream_bits(h: Hash, x: int, j: int, first: int, count: int) -> int:
+    """bits(stream(x, j), first, count)."""
+    blocks = range(first // 128, (first + count + 127) // 128)
+    return bits(sum(h(x ^ (j + i)) << (128 * i) for i in blocks), first, count)
+
+
+class Group:
+    def __init__(self, file: Container, family: int, size: int) -> None:
+        sizes = {BIT: [1], UINT: [8, 16, 32, 64, 128], XOR: range(8, 4097, 8), MOD: range(2, 2**64)}
+        file.require(size in sizes.get(family, []), "its group is invalid")
+        self.family = family
+        self.w, self.p = (64, 128) if family == MOD else (size, size)
+        self.order = size if family == MOD else 1 << size
+
+    def convert(self, pad: int) -> int:
+        return (pad * self.order) >> 128 if self.family == MOD else pad
+
+    def add(self, a: int, b: int) -> int:
+        return a ^ b if self.family == XOR else (a + b) % self.order
+
+    def negate(self, a: int) -> int:
+        return a if self.family == XOR else -a % self.order
+
+    def text(self, a: int) -> str:
+        return f"0x{a:0{self.w // 4}x}" if self.family == XOR else str(a)
+
+
+def evaluate(path: str, points: list[str]) -> Iterator[str]:
+    file = Container(path, "a file of DPF or DCF keys", DPF, DCF)
+    level, n, salt, narrow, family, size = file.fields(2, 1, 16, 1, 1, 8)
+    file.require(level == 128 and 1 <= n <= 128 and narrow <= 1, "its parameters are invalid")
+    xs = [point(text, n) for text in points]
+    group, h = Group(file, family, size), partial(hash_128, salt, 0)
+    w, p = group.w, group.p
+    s = 0 if narrow or p > 1024 else min(n, (1024 // p).bit_length() - 1)
+    d = n - s
+    leaf_size = ((w << s) + 7) // 8
+    v_sizes = [(w + 7) // 8] * d if file.kind == DCF else []
+    file.require_records(16 + 16 * d + narrow + leaf_size + sum(v_sizes), file.count)
+
+    for _ in range(file.count):
+        root, *cw = file.numbers(*[16] * (1 + d))
+        e, leaf = file.numbers(narrow, leaf_size)
+        slots = [bits(leaf, j * w, w) for j in range(1 << s)]
+        v = [bits(element, 0, w) for element in file.numbers(*v_sizes)]
+        file.require(max(slots + v) < group.order, "a key has an element outside its group")
+        for x in xs:
+            node, share = root, 0
+            for i in range(d):
+                t, b = node & 1, bits(x, n - 1 - i, 1)
+                if file.kind == DCF:
+                    pad = stream_bits(h, node, 2, 0, p)
+                    share = group.add(share, group.add(group.convert(pad), t * v[i]))
+                if narrow and i == d - 1:
+                    word = (cw[i] & ~1) | (e & 1) if b else cw[i]
+                    node = h(node ^ b) ^ (t * word)
+                else:
+                    node = h(node) ^ (b * node) ^ (t * cw[i])
+            t, j = node & 1, bits(x, 0, s)
+            if not narrow or w >= 128:
+                pad = stream_bits(h, node, 0, j * p, p)
+            else:
+                pad = node & ~1 if family == MOD else bits(node, 1, w)
+            share = group.add(share, group.add(group.convert(pad), t * slots[j]))
+            yield group.text(group.negate(share) if file.party else share)
+
+
+def point(text: str, n: int) -> int:
+    if re.fullmatch("[0-9]{1,999}|0x[0-9a-fA-F]+", text):
+        x = int(text, 16 if text.startswith("0x") else 10)
+        if x < 1 << n:
+            return x
+    raise BadInput(f"a point must be a number below 2^{n}")
+
+
+def tree_hash(level: int, salt: bytes, t: int) -> Hash:
+    x = number(named_hash(128, "halftree AVC constants", salt, encode(t, 4)))
+    c0, c1 = bits(x, 0, 128) & ~1, bits(x, 128, 128) | 1
+    return partial(hash_128, 0, c0) if level == 128 else partial(hash_wide, level, c0, c1)
+
+
+def grow(h: Hash, node: int, height: int) -> Iterator[int]:
+    """The leaves under a node, from the left."""
+    if height == 0:
+        yield node
+    else:
+        left = h(node)
+        yield from grow(h, left, height - 1)
+        yield from grow(h, left ^ node, height - 1)
+
+
+def verify_opening(commitment_path: str, opening_path: str) -> Iterator[str]:
+    commitment = Container(commitment_path, "a commitment", COMMITMENT)
+    opening = Container(opening_path, "an opening", OPENING)
+    for file in (commitment, opening):
+        level, n, trees = file.fields(2, 4, 4)
+        valid = level in LEVELS and 2 <= n <= 2**26 and 1 <= trees <= 65536 and n * trees <= 2**32
+        file.require(valid, "its parameters are invalid")
+        file.require(file.count == 1, "its count of records is wrong")
+    same = (commitment.parameters, commitment.id) == (opening.parameters, opening.id)
+    check(same, "the opening is for another commitment")
+    size, d = level // 8, (n - 1).bit_length()
+    salt, digest = commitment.take(32), commitment.take(2 * size)
+    commitment.finish()
+    check(commitment.id == digest[:16], "the commitment's id is not the start of its digest")
+
+    tiles: list[bytes] = []
+    messages: list[str] = []
+    for t, hidden in enumerate(opening.numbers(*[4] * trees)):
+        opening.require(hidden < n, "a hidden index is outside its tree")
+        h = tree_hash(level, salt, t)
+        com, text = {hidden: opening.take(2 * size)}, {hidden: "-"}
+        for height in reversed(range(d)):
+            first = ((hidden >> height) ^ 1) << height
+            if first < n:
+                leaves = grow(h, number(opening.take(size)), height)
+                for i, r in enumerate(islice(leaves, n - first), first):
+                    com[i] = encode(h(r ^ 1), size) + encode(h(r ^ 2), size)
+                    text[i] = f"0x{h(r):0{2 * size}x}"
+        for first in range(0, n, TILE):
+            tile = [com[i] for i in range(first, min(first + TILE, n))]
+            tiles += [encode(t, 4), named_hash(level, "halftree AVC tile", *tile)]
+        messages += [text[i] for i in range(n)]
+    opening.finish()
+    found = named_hash(level, "halftree AVC", encode(n, 4), encode(trees, 4), salt, *tiles)
+    check(found == digest, "the opening is false")
+    yield from messages
+
+
+def read_cots(path: str) -> tuple[Container, list[int]]:
+    """A sender's nodes are Delta and then its keys. A receiver's are its MACs."""
+    file = Container(path, "a file of COTs", COT)
+    level, element_type, mode, random_ots, count = file.fields(2, 1, 1, 1, 8)
+    valid = level in LEVELS and element_type == random_ots == 0 and mode <= 1
+    file.require(valid and 1 <= count <= 2**40, "its parameters are invalid")
+    file.require(file.count == count, "its count of records is wrong")
+    size, sender = level // 8, file.party == 0
+    file.require_records(size, count + sender)
+    nodes = file.numbers(*[size] * (count + sender))
+    if sender:
+        file.require(len(file.frames[0]) == size, "its first frame is not Delta alone")
+        file.require(nodes[0] & 1 == 1, "bit 0 of Delta is 0")
+        file.require(not any(key & 1 for key in nodes[1:]), "bit 0 of a key is 1")
+    return file, nodes
+
+
+def check_cots(sender_path: str, receiver_path: str) -> Iterator[str]:
+    sender, (delta, *keys) = read_cots(sender_path)
+    receiver, macs = read_cots(receiver_path)
+    check((sender.party, receiver.party) == (0, 1), "they are not a sender's and a receiver's")
+    same = (sender.parameters, sender.id) == (receiver.parameters, receiver.id)
+    check(same, "they come from different runs")
+    for i, (key, mac) in enumerate(zip(keys, macs, strict=True)):
+        check(mac == key ^ ((mac & 1) * delta), f"correlation {i} is wrong")
+    yield f"ok: {len(macs)} correlation{'s' * (len(macs) != 1)}"
+
+
+def run(words: list[str]) -> Iterator[str]:
+    match words:
+        case ["eval", key, *points] if points:
+            return evaluate(key, points)
+        case ["commitment", commitment, opening]:
+            return verify_opening(commitment, opening)
+        case ["cot", sender, receiver]:
+            return check_cots(sender, receiver)
+        case ["--help"]:
+            return iter(__doc__.splitlines())
+    raise BadInput("usage: eval KEY X... | commitment COMMITMENT OPENING | cot SENDER RECEIVER")
+
+
+def main(words: list[str]) -> int:
+    try:
+        for line in run(words):
+            print(line)
+    except (BadInput, CheckFailed, OSError, MemoryError) as error:
+        print("reader:", " ".join(str(error).splitlines()) or "out of memory", file=sys.stderr)
+        return 1 if isinstance(error, CheckFailed) else 2
+    return 0
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    sys.exit(main(sys.argv[1:]))
