@@ -51,7 +51,10 @@ HOSTILE = {
     "＝1": "'＝1",  # noqa: RUF001
     "a;=1": "a;'=1",
     "a, +b": "a, '+b",
-    '"=1': "\"'=1",
+    "-1,5+2*3": "'-1,5+2*3",
+    "-1;2+3": "'-1;2+3",
+    "-1,5": "-1,5",
+    "a\u2028b": "a\\xe2\\x80\\xa8b",
     "-12.5": "-12.5",
     "\t=1": "\\x09=1",
     "\x1b[2J\x07": "\\x1b[2J\\x07",
@@ -71,6 +74,16 @@ def test_a_label_stays_one_cell_of_inert_text(ask, is_table):
 
 def test_hex_gives_the_exact_bytes(ask):
     assert ask({"a": "=\x1b", "b": ""}, "a\nb\n", "--label-format hex") == "a\t0x3d1b\nb\t0x\n"
+
+
+def test_a_quote_opens_no_cell(ask):
+    labels = {"a": '"=1', "b": 'x,"y', "c": 'say "hi"'}
+    assert ask(labels, "a\nb\nc\n") == "a\t\\x22'=1\nb\tx,\\x22y\nc\tsay \"hi\"\n"
+    assert ask(labels, "who\na\n", "--column who") == 'who,label\na,"""\'=1"\n'
+
+
+def test_a_client_can_do_without_labels(ask):
+    assert ask({"a": "x"}, "who,n\na,1\nb,2\n", "--column who --label-format none") == "who,n\na,1\n"
 
 
 def test_long_labels_fill_several_pages(ask):

@@ -18,7 +18,8 @@ class Parts {
     for (const std::string& path : call.texts("PART")) {
       ContainerFile& file = files_.emplace_back(path);
       const psi::Part part = file.named([&] { return psi::Part::of(file.container()); });
-      if (!file.input().size()) throw BadInput(name(file), " is read twice, so it must be a file");
+      if (!file.input().size() || path == "-")
+        throw BadInput(name(file), " is read twice, so it must be a file with a name");
       if (part.key_id != key.id())
         throw BadInput(name(file), " was made under another key than ", call.text("--key"));
       add(file, part);

@@ -190,6 +190,13 @@ def test_work_before_a_bad_row_is_kept_and_none_for_another_input():
         assert "resumed.resume" not in files()
 
 
+def test_a_journal_that_others_can_write_is_refused():
+    shutil.copy(SAMPLES / "psi.key", "key")
+    Path("enc.resume").touch()
+    Path("enc.resume").chmod(0o666)
+    fails(2, "not a private file", "psi-encode --key key --resume --out enc", "a\n")
+
+
 def test_frozen_parts_merge_to_their_encoding():
     shutil.copy(SAMPLES / "psi.key", "key")
     parts = shlex.join(str(SAMPLES / f"psi-labels.part{shard}") for shard in (0, 1))

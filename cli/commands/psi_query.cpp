@@ -17,7 +17,7 @@ namespace {
 // Returns how many rows it printed.
 uint64_t print_matches(const psi::Query& query, const psi::Encoding& encoding, LabelColumn labels,
                        file::Output& output) {
-  const bool has_labels = encoding.manifest().label_width > 0;
+  const bool has_labels = encoding.manifest().label_width > 0 && labels.is_wanted();
   RowPrinter printer(output);
   uint64_t matches = 0;
   query.for_each_match(

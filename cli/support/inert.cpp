@@ -6,7 +6,10 @@
 namespace halftree::cli {
 namespace {
 
-bool is_control(char32_t code) { return code < 0x20 || (code >= 0x7f && code < 0xa0); }
+// With Unicode's separators of lines and paragraphs.
+bool is_control(char32_t code) {
+  return code < 0x20 || (code >= 0x7f && code < 0xa0) || code == 0x2028 || code == 0x2029;
+}
 
 // Unicode's Bidi_Control.
 bool sets_direction(char32_t code) {

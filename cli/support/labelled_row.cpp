@@ -19,19 +19,19 @@ bool starts_formula(std::string_view text) {
                                                       "\uff1d", "\uff0b", "\uff0d", "\uff20"};
   if (std::ranges::none_of(kSigns, [&](std::string_view sign) { return text.starts_with(sign); }))
     return false;
-  const size_t end = text.find_first_not_of("0123456789.", 1);
-  const bool is_number = (text[0] == '+' || text[0] == '-') && text.size() > 1 && end != 1 &&
-                         (end == std::string_view::npos || text[end] == ',' || text[end] == ';');
+  const bool is_number = (text[0] == '+' || text[0] == '-') && text.size() > 1 &&
+                         text.find_first_not_of("0123456789.,", 1) == std::string_view::npos;
   return !is_number;
 }
 
-// Puts an apostrophe before whatever could start a formula.
-std::string defused(std::string_view text, char separator) {
+// Puts an apostrophe before whatever could start a formula. A list has no quoting, so there a quote
+// that could open a cell, and swallow the rows below, is escaped.
+std::string defused(std::string_view text, char separator, bool is_table) {
   std::string safe;
   bool may_start_cell = true;
   for (size_t i = 0; i < text.size(); ++i) {
     if (may_start_cell && starts_formula(text.substr(i))) safe += '\'';
-    safe += text[i];
+    safe += may_start_cell && !is_table && text[i] == '"' ? "\\x22" : text.substr(i, 1);
     may_start_cell = text[i] == separator || kBreaks.find(text[i]) != std::string_view::npos ||
                      (may_start_cell && text[i] == ' ');
   }
@@ -47,12 +47,14 @@ std::string quoted(std::string_view text) {
 }  // namespace
 
 Option LabelColumn::option() {
-  return {"--label-format", "FORMAT", "Print labels as inert text, or their exact bytes as hex", 0,
-          "text"};
+  return {"--label-format", "FORMAT",
+          "Print labels as inert text, their exact bytes as hex, or none", 0, "text"};
 }
 
 LabelColumn::LabelColumn(const Arguments& arguments)
-    : is_hex_(arguments.choice<bool>("--label-format", {{"text", false}, {"hex", true}})) {}
+    : format_(arguments.choice<Format>(
+          "--label-format",
+          {{"text", Format::text}, {"hex", Format::hex}, {"none", Format::none}})) {}
 
 size_t LabelColumn::cells_in(std::string_view text) const {
   for (const bool quotes : {true, false}) {
@@ -74,12 +76,10 @@ std::string LabelColumn::start(std::string_view header, char separator) {
 }
 
 std::string LabelColumn::row(std::string_view text, std::string_view label) const {
-  std::string cell = is_hex_ ? "0x" + to_hex(bytes_of(label)) : defused(inert(label), separator_);
-  // A quote that opened a cell, and did not close it, would swallow the rows below.
-  if (is_table_ ? cell.find_first_of(concat('"', separator_)) != std::string::npos
-                : cell.starts_with('"')) {
+  std::string cell = format_ == Format::hex ? "0x" + to_hex(bytes_of(label))
+                                            : defused(inert(label), separator_, is_table_);
+  if (is_table_ && cell.find_first_of(concat('"', separator_)) != std::string::npos)
     cell = quoted(cell);
-  }
   const size_t missing = width_ - std::min(width_, width_ > 0 ? cells_in(text) : 0);
   return std::string(text).append(missing + 1, separator_).append(cell);
 }

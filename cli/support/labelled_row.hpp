@@ -16,6 +16,8 @@ class LabelColumn {
 
   explicit LabelColumn(const Arguments& arguments);
 
+  bool is_wanted() const { return format_ != Format::none; }
+
   /// Comes before the rows. `separator` is a table's, or 0 for a list. Returns the header with the
   /// new column's name, unless there is none.
   std::string start(std::string_view header, char separator);
@@ -23,9 +25,11 @@ class LabelColumn {
   std::string row(std::string_view text, std::string_view label) const;
 
  private:
+  enum class Format : uint8_t { text, hex, none };
+
   size_t cells_in(std::string_view text) const;
 
-  bool is_hex_;
+  Format format_;
   bool is_table_ = false;
   char separator_ = '\t';
   size_t width_ = 0;  // Of the header.

@@ -26,6 +26,8 @@ void EncodingWriter::add(Tag tag, Bytes seal) {
   }
   if ((leaf_.size() >= kLeafTags || seals_.size() >= kLeafSealBytes) && leaf_.back() != tag)
     end_leaf();
+  if (leaf_.size() >= 2 * kLeafTags || seals_.size() >= 2 * kLeafSealBytes)
+    throw BadInput("more items share one tag than chance allows; get a whole, fresh encoding");
   leaf_.push_back(tag);
   seals_.insert(seals_.end(), seal.begin(), seal.end());
   ++manifest_.count;

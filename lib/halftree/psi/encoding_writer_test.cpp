@@ -79,6 +79,11 @@ TEST_CASE("Tags that agree once cut short are all kept, and in one leaf", "[psi]
         (first < kLeaf ? std::max(kLeaf, first + 3) : kLeaf));
 }
 
+TEST_CASE("A run of equal tags that no leaf should hold is refused", "[psi]") {
+  CHECK_NOTHROW(encoding_of(psi_key(), Tags(2 * kLeaf)));
+  CHECK_THAT(refusal([] { encoding_of(psi_key(), Tags(2 * kLeaf + 1)); }), says("share one tag"));
+}
+
 TEST_CASE("The writer takes neither disorder nor more than its capacity", "[psi]") {
   const SecretKey key = psi_key();
   file::MemorySink sink;

@@ -17,8 +17,9 @@ file::Descriptor open_own(const std::string& path) {
   file::Descriptor descriptor(number, path);
   struct stat status{};
   if (fstat(number, &status) != 0) throw_errno("cannot examine ", path);
-  if (!S_ISREG(status.st_mode) || status.st_uid != geteuid())
-    throw BadInput(path, " is not a file of your own; remove it, or give another --temp-dir");
+  if (!S_ISREG(status.st_mode) || status.st_uid != geteuid() || (status.st_mode & 077) != 0)
+    throw BadInput(path,
+                   " is not a private file of your own; remove it, or give another --temp-dir");
   // Some shared file systems have no locks at all.
   if (flock(number, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
     throw BadInput(path, " is in use by another psi-encode; wait for that, or stop it");
@@ -30,6 +31,7 @@ file::Descriptor open_own(const std::string& path) {
 Journal::Journal(std::string path) : path_(std::move(path)), input_(open_own(path_)) {
   if (input_.size() == 0) {
     const file::ContainerWriter header(*this, {.kind = file::Kind::psi_journal});
+    input_.descriptor()->sync();
     if (lseek(input_.descriptor()->get(), 0, SEEK_SET) != 0) throw_errno("cannot rewind ", path_);
   }
   try {

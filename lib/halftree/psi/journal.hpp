@@ -3,7 +3,7 @@
 // It is a container with no end, and a frame for each job: a digest of what went in, and the
 // entries that came out. A later run reads its input again, and takes each job's entries for as
 // long as the digests agree. So nothing is ever reused for another key or another input, and a
-// frame that a crash has torn only ends the reuse. It need not be synced.
+// frame that a crash has torn only ends the reuse. Only its header need be synced.
 #pragma once
 
 #include <optional>
