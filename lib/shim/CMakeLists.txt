@@ -2,14 +2,18 @@
 find_program(CARGO cargo REQUIRED)
 
 file(GLOB shim_sources CONFIGURE_DEPENDS build.rs src/*.rs)
-set(shim_archive ${CMAKE_CURRENT_BINARY_DIR}/release/libhalftree_shim.a)
+cmake_path(APPEND CMAKE_CURRENT_BINARY_DIR ${HALFTREE_RUST_TARGET} release libhalftree_shim.a
+           OUTPUT_VARIABLE shim_archive)
+if(HALFTREE_RUST_TARGET)
+  set(shim_target --target ${HALFTREE_RUST_TARGET})
+endif()
 set(shim_include ${CMAKE_CURRENT_BINARY_DIR}/include)
 file(MAKE_DIRECTORY ${shim_include})
 add_custom_command(
   OUTPUT ${shim_archive}
   BYPRODUCTS ${shim_include}/blst.h ${shim_include}/blst_aux.h
   COMMAND ${CMAKE_COMMAND} -E env HALFTREE_SHIM_INCLUDE=${shim_include}
-          ${CARGO} build --locked --release --target-dir ${CMAKE_CURRENT_BINARY_DIR}
+          ${CARGO} build --locked --release ${shim_target} --target-dir ${CMAKE_CURRENT_BINARY_DIR}
   # Cargo leaves the archive alone when a change does not affect it.
   COMMAND ${CMAKE_COMMAND} -E touch_nocreate ${shim_archive}
   DEPENDS Cargo.toml Cargo.lock ${shim_sources}

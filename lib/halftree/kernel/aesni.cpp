@@ -1,7 +1,9 @@
 // The `aesni` back end: one block to a vector. Compiled for AES-NI, PCLMULQDQ and SSE4.2, without
 // AVX.
+#include <immintrin.h>
+
+#include "halftree/kernel/aes_lane.hpp"
 #include "halftree/kernel/table.hpp"
-#include "halftree/kernel/x86_lane.hpp"
 
 namespace halftree::kernel {
 namespace {
@@ -33,6 +35,6 @@ struct Aesni {
 
 }  // namespace
 
-constinit const Kernels kAesni = make_kernels<X86Lane<Aesni>>("aesni");
+constinit const Kernels kAesni = make_kernels<AesLane<Aesni>>("aesni");
 
 }  // namespace halftree::kernel

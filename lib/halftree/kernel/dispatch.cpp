@@ -7,6 +7,8 @@
 
 #if defined(__x86_64__)
 #include <cpuid.h>
+#elif defined(__aarch64__)
+#include <sys/auxv.h>
 #endif
 
 namespace halftree::kernel {
@@ -28,6 +30,11 @@ bool runs_vaes() {
          __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) != 0 && (ecx & bit_VAES) != 0 &&
          (ecx & bit_VPCLMULQDQ) != 0 && (ebx & bit_ADX) != 0;
 }
+#elif defined(__aarch64__)
+bool runs_neon() {
+  constexpr unsigned long kNeeded = HWCAP_ASIMD | HWCAP_AES | HWCAP_PMULL;
+  return (getauxval(AT_HWCAP) & kNeeded) == kNeeded;
+}
 #endif
 
 const Kernels& choose() {
@@ -43,6 +50,8 @@ std::vector<const Kernels*> supported() {
 #if defined(__x86_64__)
   if (runs_vaes()) found.push_back(&kVaes);
   if (runs_aesni()) found.push_back(&kAesni);
+#elif defined(__aarch64__)
+  if (runs_neon()) found.push_back(&kNeon);
 #endif
   found.push_back(&kPortable);
   return found;

@@ -221,5 +221,6 @@ struct Kernels {
 extern const Kernels kPortable;
 extern const Kernels kAesni;
 extern const Kernels kVaes;
+extern const Kernels kNeon;
 
 }  // namespace halftree::kernel

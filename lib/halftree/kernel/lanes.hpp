@@ -17,10 +17,9 @@
 //   Cipher(key)       with encrypt(vectors)
 //   Compressor(key)   with whitening(), and compress(vectors), which takes u = x ^ whitening() to
 //                     pi(x) ^ x; so AES's first XOR merges with the caller's
-//   KeyBatch<n>(constants)  AES under keys of n bytes, each the last n - 16 bytes of a block and
-//   then a
-//                     constant. set(blocks) takes four vectors, and encrypt(state) then puts
-//                     state[c][k] under the keys of vector k and constant c
+//   KeyBatch<n>(constants)  AES under keys of n bytes, each the last n - 16 bytes of a block
+//                     and then a constant. set(blocks) takes four vectors, and encrypt(state) then
+//                     puts state[c][k] under the keys of vector k and constant c
 #pragma once
 
 #include <cstddef>

@@ -1,7 +1,9 @@
 // The `vaes` back end: two blocks to a vector. Compiled for VAES, VPCLMULQDQ and AVX2. It also
 // uses BMI2 and ADX, which every such processor has.
+#include <immintrin.h>
+
+#include "halftree/kernel/aes_lane.hpp"
 #include "halftree/kernel/table.hpp"
-#include "halftree/kernel/x86_lane.hpp"
 
 namespace halftree::kernel {
 namespace {
@@ -45,6 +47,6 @@ struct Vaes {
 
 }  // namespace
 
-constinit const Kernels kVaes = make_kernels<X86Lane<Vaes>>("vaes", square_gold384_adx);
+constinit const Kernels kVaes = make_kernels<AesLane<Vaes>>("vaes", square_gold384_adx);
 
 }  // namespace halftree::kernel

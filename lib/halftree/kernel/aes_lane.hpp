@@ -1,23 +1,23 @@
-// The part of a lane type that AES-NI and VAES share. `Isa` gives the instructions at one width.
+// The part of a lane type that all AES instructions share. `Isa` gives those of one width. As on
+// x86, a round ends by adding its key.
 #pragma once
 
-#include <immintrin.h>
-
-#include "halftree/kernel/x86_key_batch.hpp"
+#include "halftree/kernel/key_batch.hpp"
 
 namespace halftree::kernel {
 
 template <class Isa>
-struct X86Lane : Isa {
+struct AesLane : Isa {
   using Vec = typename Isa::Vec;
   static constexpr size_t kBatch = 8;
+  static constexpr uint64_t kEachWord = 0x0000000100000001;
 
   HALFTREE_INLINE static Vec reverse_words(Vec v) {
     const uint64_t order[2] = {0x0001020304050607, 0x08090a0b0c0d0e0f};
     return Isa::shuffle_bytes(v, Isa::broadcast(order));
   }
 
-  /// A flag is zero or positive in each 32-bit word, which is what PSIGND selects by.
+  /// A flag is zero or positive in each 32-bit word, which is what `where` selects by.
   class Bit {
    public:
     explicit Bit(unsigned bit)
@@ -28,7 +28,6 @@ struct X86Lane : Isa {
     }
 
    private:
-    static constexpr uint64_t kEachWord = 0x0000000100000001;
     Vec byte_;
     Vec bit_;
   };
@@ -78,7 +77,7 @@ struct X86Lane : Isa {
   };
 
   template <size_t kKeyBytes>
-  using KeyBatch = X86KeyBatch<Isa, kKeyBytes>;
+  using KeyBatch = SlicedKeyBatch<Isa, kKeyBytes>;
 
   class Compressor {
    public:
@@ -119,22 +118,22 @@ struct X86Lane : Isa {
 
   // A round at a time, since every tree of a silent extension has its own key.
   static void expand_short_key(const uint8_t* key, Block* round_keys) {
-    __m128i words = _mm_loadu_si128(reinterpret_cast<const __m128i*>(key));
+    constexpr uint64_t kRotatedLast[2] = {0x0c0f0e0d0c0f0e0d, 0x0c0f0e0d0c0f0e0d};
+    constexpr uint64_t kShiftedUp[2] = {0x0302010080808080, 0x0b0a090807060504};  // 80 gives 0.
+    Vec words = Isa::broadcast(key);
     HALFTREE_UNROLL
-    for (int r = 0, constant = 1; r <= 10;
+    for (uint64_t r = 0, constant = 1; r <= 10;
          ++r, constant = constant << 1 ^ (constant >> 7) * 0x11b) {
-      _mm_storeu_si128(reinterpret_cast<__m128i*>(round_keys + r), words);
-      const __m128i rotated = _mm_shuffle_epi8(words, _mm_set1_epi32(0x0c0f0e0d));
-      words ^= _mm_slli_si128(words, 4);
-      words ^= _mm_slli_si128(words, 8) ^ _mm_aesenclast_si128(rotated, _mm_set1_epi32(constant));
+      Isa::extract(words, 0, round_keys + r);
+      const Vec rotated = Isa::shuffle_bytes(words, Isa::broadcast(kRotatedLast));
+      words ^= Isa::shuffle_bytes(words, Isa::broadcast(kShiftedUp));
+      words ^= Isa::low_to_high(words) ^ Isa::last_round(rotated, Vec{} + kEachWord * constant);
     }
   }
 
   // With four equal columns, ShiftRows does nothing, and a last round is SubBytes alone.
   static uint32_t substitute(uint32_t word) {
-    const __m128i columns = _mm_set1_epi32(static_cast<int>(word));
-    return static_cast<uint32_t>(
-        _mm_cvtsi128_si32(_mm_aesenclast_si128(columns, _mm_setzero_si128())));
+    return static_cast<uint32_t>(Isa::last_round(Vec{} + kEachWord * word, Vec{})[0]);
   }
 };
 

@@ -1,4 +1,4 @@
-// AES-192 and AES-256 under many keys at once, for X86Lane. lanes.hpp has the contract.
+// AES-192 and AES-256 under many keys at once, for AesLane. lanes.hpp has the contract.
 //
 // The schedule is sliced: a vector holds the same word of every key. So a word of FIPS 197, section
 // 5.2, is one XOR for all of them, and four words are transposed into round keys.
@@ -9,20 +9,20 @@
 namespace halftree::kernel {
 
 template <class Isa, size_t kKeyBytes>
-class X86KeyBatch {
+class SlicedKeyBatch {
  public:
   using Vec = typename Isa::Vec;
 
-  explicit X86KeyBatch(const Block (&constants)[2]) {
+  explicit SlicedKeyBatch(const Block (&constants)[2]) {
     for (size_t c = 0; c < 2; ++c) {
       for (Vec& copy : constants_[c]) copy = Isa::broadcast(&constants[c]);
       transpose(constants_[c], constants_[c]);
     }
   }
-  X86KeyBatch(const X86KeyBatch&) = delete;
-  X86KeyBatch& operator=(const X86KeyBatch&) = delete;
+  SlicedKeyBatch(const SlicedKeyBatch&) = delete;
+  SlicedKeyBatch& operator=(const SlicedKeyBatch&) = delete;
 
-  ~X86KeyBatch() {
+  ~SlicedKeyBatch() {
     __builtin_memset(round_keys_, 0, sizeof round_keys_);
     asm volatile("" : : "r"(round_keys_) : "memory");
   }
