@@ -7,12 +7,14 @@ import re
 import signal
 import socket
 import struct
+import threading
 import time
 from pathlib import Path
 
 import pytest
 from testkit import oprf, psi
 from testkit.container import Container, flipped
+from testkit.faults import FaultyLine
 from testkit.peers import address_of, dial, finish_both, reserved_port
 from testkit.process import (
     PATIENCE_SECONDS,
@@ -73,13 +75,17 @@ def test_losing_the_logs_reader_stops_nothing(service, start):
     assert process.poll() is None
 
 
-def test_many_clients_at_once(service, serve, start):
-    server, clients = serve(service.serve), []
+def test_two_hundred_clients_at_once(service, serve, start):
+    """All are connected before any may go on, as each relay waits for the others."""
+    server, everyone = serve(service.serve), threading.Barrier(200, timeout=PATIENCE_SECONDS)
     for count in range(8):
         Path(f"in{count}").write_bytes(oprf.joined(oprf.counting(count)))
-        clients.append(start(server.client(f"{service.checked} --input in{count}")))
-    outputs = [answered(result) for result in finish_both(clients)]
-    assert outputs == [service.wanted(oprf.counting(count)) for count in range(8)]
+    with contextlib.ExitStack() as held:
+        lines = [held.enter_context(FaultyLine(gate=everyone)) for _ in range(everyone.parties)]
+        asks = [f"{service.ask} --timeout 100 --input in{i % 8}" for i in range(len(lines))]
+        clients = [start(server.client(*pair)) for pair in zip(asks, lines, strict=True)]
+        outputs = [answered(result) for result in finish_both(clients)]
+    assert outputs == [service.wanted(oprf.counting(count)) for count in range(8)] * 25
 
 
 def test_sighup_takes_up_a_new_key_and_spares_those_connected(service, serve):
