@@ -6,6 +6,9 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 option(HALFTREE_TESTS "Build the tests" OFF)
 option(HALFTREE_WERROR "Treat warnings as errors" OFF)
+option(HALFTREE_LIBFUZZER "Link the fuzzers' targets with libFuzzer" OFF)
+set(HALFTREE_RUST_TARGET "" CACHE STRING "Rust's name for the target of a cross build")
+set(HALFTREE_ZSH_FOLDER site-functions CACHE STRING "Where completions go, under share/zsh")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -30,3 +33,20 @@ endif()
 add_subdirectory(lib)
 add_subdirectory(cli)
 add_subdirectory(man)
+
+install(PROGRAMS scripts/demo scripts/psi_cluster.py scripts/reader.py
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/halftree)
+install(FILES scripts/common.sh DESTINATION ${CMAKE_INSTALL_DATADIR}/halftree)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The halftree project")
+set(CPACK_PACKAGE_DESCRIPTION "Function secret sharing, correlated OT and VOLE, Beaver triples,
+private set intersection, an oblivious PRF, vector commitments and
+zero-knowledge proofs.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION utils)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS
+    "libssl-dev, libutf8proc-dev, parallel, python3-cryptography, python3-xxhash")
+include(CPack)

@@ -3,12 +3,11 @@ find_package(nlohmann_json REQUIRED)
 find_package(spdlog REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS commands/*.cpp support/*.cpp)
-add_executable(halftree_cli main.cpp ${sources})
-set_target_properties(halftree_cli PROPERTIES OUTPUT_NAME halftree)
-target_include_directories(halftree_cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(halftree_cli PRIVATE
-  halftree halftree_bench CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
-target_compile_options(halftree_cli PRIVATE -fstack-protector-strong)
+add_library(halftree_commands STATIC ${sources})
+target_include_directories(halftree_commands PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(halftree_commands
+  PUBLIC halftree halftree_bench CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
+target_compile_options(halftree_commands PUBLIC -fstack-protector-strong)
 set_source_files_properties(support/parser.cpp PROPERTIES
   COMPILE_DEFINITIONS HALFTREE_VERSION="${PROJECT_VERSION}")
 
@@ -16,4 +15,24 @@ set_source_files_properties(support/parser.cpp PROPERTIES
 set_source_files_properties(support/parser.cpp support/report.cpp commands/bench.cpp PROPERTIES
   COMPILE_OPTIONS -O1)
 
+add_executable(halftree_cli main.cpp)
+set_target_properties(halftree_cli PROPERTIES OUTPUT_NAME halftree)
+target_link_libraries(halftree_cli PRIVATE halftree_commands)
+
+if(HALFTREE_TESTS)
+  file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cpp)
+  if(HALFTREE_LIBFUZZER)
+    list(FILTER fuzz_sources EXCLUDE REGEX "/replay\\.cpp$")
+  endif()
+  add_executable(halftree_fuzz ${fuzz_sources})
+  target_link_libraries(halftree_fuzz PRIVATE halftree_commands halftree_protocols)
+  target_link_options(halftree_fuzz PRIVATE $<$<BOOL:${HALFTREE_LIBFUZZER}>:-fsanitize=fuzzer>)
+endif()
+
 install(TARGETS halftree_cli)
+install(FILES completions/halftree.bash RENAME halftree
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES completions/halftree.zsh RENAME _halftree
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/${HALFTREE_ZSH_FOLDER})
+install(FILES completions/halftree.fish
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)

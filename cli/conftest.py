@@ -13,6 +13,10 @@ from testkit.servers import Server
 from testkit.services import Oprf, Psi
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "uninstrumented: it cannot run under a sanitizer")
+
+
 def pytest_sessionstart():
     if not os.access(BINARY, os.X_OK):
         pytest.exit(f"there is no program at {BINARY}; build it, or set HALFTREE", returncode=2)

@@ -26,13 +26,7 @@ void prepare_process() {
 }
 
 void run(std::vector<std::string> words) {
-  const std::vector<Command> commands = {
-      dpf_gen(),     dcf_gen(),       dmpf_gen(),   dmif_gen(),   dpf_eval(),    combine(),
-      pprf_gen(),    pprf_puncture(), pprf_eval(),  cot_extend(), vole_extend(), triple_gen(),
-      pcg_expand(),  psi_encode(),    psi_merge(),  psi_update(), psi_patch(),   psi_serve(),
-      psi_query(),   psi_match(),     oprf_serve(), oprf_query(), oprf_eval(),   avc_commit(),
-      avc_open(),    avc_verify(),    zk_prove(),   zk_verify(),  keygen(),      inspect(),
-      export_part(), check(),         bench()};
+  const std::vector<Command> commands = every_command();
   CommandLine line = parse_command_line(commands, std::move(words));
   if (line.command != nullptr) return Call::run(*line.command, std::move(line.given));
   file::Output("-", {}).write({bytes_of(line.text)});

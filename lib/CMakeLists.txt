@@ -14,7 +14,7 @@ set(test_sources ${sources})
 set(bench_sources ${sources})
 list(FILTER test_sources INCLUDE REGEX "_test\\.cpp$")
 list(FILTER bench_sources INCLUDE REGEX "_bench\\.cpp$")
-list(FILTER sources EXCLUDE REGEX "_(test|bench)\\.cpp$|/kernel/(aesni|vaes)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "_(test|bench)\\.cpp$|/kernel/(aesni|vaes|neon)\\.cpp$")
 
 add_library(halftree STATIC ${sources})
 add_library(halftree::halftree ALIAS halftree)
@@ -24,14 +24,33 @@ target_include_directories(halftree SYSTEM PRIVATE
 target_link_libraries(halftree PRIVATE
   OpenSSL::SSL OpenSSL::Crypto ${SODIUM_LIBRARY} ${UTF8PROC_LIBRARY} halftree_shim Threads::Threads)
 
-# Only these two files see instructions beyond the baseline.
+# Only these files see instructions beyond the baseline.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_sources(halftree PRIVATE halftree/kernel/aesni.cpp halftree/kernel/vaes.cpp)
   set_source_files_properties(halftree/kernel/aesni.cpp PROPERTIES
     COMPILE_OPTIONS "-maes;-mpclmul;-msse4.2")
   set_source_files_properties(halftree/kernel/vaes.cpp PROPERTIES
     COMPILE_OPTIONS "-maes;-mpclmul;-mavx2;-mvaes;-mvpclmulqdq")
+  set(backends portable aesni vaes)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  target_sources(halftree PRIVATE halftree/kernel/neon.cpp)
+  set_source_files_properties(halftree/kernel/neon.cpp PROPERTIES
+    COMPILE_OPTIONS "-march=armv8-a+crypto")
+  set(backends portable neon)
+else()
+  set(backends portable)
 endif()
+
+# Whatever header is installed must be kept in every later release.
+include(CMakePackageConfigHelpers)
+set(package ${CMAKE_INSTALL_LIBDIR}/cmake/halftree)
+configure_package_config_file(halftree-config.cmake.in halftree-config.cmake
+  INSTALL_DESTINATION ${package} PATH_VARS CMAKE_INSTALL_LIBDIR CMAKE_INSTALL_INCLUDEDIR)
+write_basic_package_version_file(halftree-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(TARGETS halftree)
+install(FILES halftree/api/fss.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/halftree/api)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/halftree-config.cmake
+              ${CMAKE_CURRENT_BINARY_DIR}/halftree-config-version.cmake DESTINATION ${package})
 
 add_library(halftree_bench STATIC ${bench_sources})
 target_link_libraries(halftree_bench PUBLIC halftree)
@@ -39,19 +58,30 @@ target_link_libraries(halftree_bench PUBLIC halftree)
 if(HALFTREE_TESTS)
   find_package(Catch2 REQUIRED)
   find_package(nlohmann_json REQUIRED)
+  add_library(halftree_protocols STATIC testing/evidence/protocols.cpp testing/parties.cpp)
+  target_link_libraries(halftree_protocols PUBLIC halftree Threads::Threads)
+  target_compile_definitions(halftree_protocols PUBLIC
+    HALFTREE_TESTDATA="${PROJECT_SOURCE_DIR}/testdata")
+  target_compile_options(halftree_protocols PUBLIC -O1)
+
+  find_path(VALGRIND_INCLUDE_DIR valgrind/memcheck.h)
+  if(VALGRIND_INCLUDE_DIR)
+    add_executable(halftree_constant_time
+      testing/evidence/constant_time.cpp testing/evidence/taint.cpp)
+    target_link_libraries(halftree_constant_time PRIVATE halftree_protocols)
+  endif()
+
   file(GLOB testing_sources CONFIGURE_DEPENDS testing/*.cpp)
+  list(FILTER testing_sources EXCLUDE REGEX "/parties\\.cpp$")
   add_executable(halftree_test ${test_sources} ${testing_sources})
   target_link_libraries(halftree_test PRIVATE
-    halftree Catch2::Catch2 nlohmann_json::nlohmann_json OpenSSL::Crypto Threads::Threads)
-  target_compile_definitions(halftree_test PRIVATE
-    HALFTREE_TESTDATA="${PROJECT_SOURCE_DIR}/testdata")
-  target_compile_options(halftree_test PRIVATE -O1)
+    halftree_protocols Catch2::Catch2 nlohmann_json::nlohmann_json OpenSSL::Crypto)
   target_precompile_headers(halftree_test PRIVATE testing/catch.hpp)
   set_source_files_properties(testing/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
   # The suite runs on each back end. It reports a skip where the processor lacks one.
   # To ctest, ^ is the start of all output and not of a line.
-  foreach(backend portable aesni vaes)
+  foreach(backend ${backends})
     add_test(NAME library/${backend} COMMAND halftree_test "~[public]~[large]")
     add_test(NAME public-data/${backend} COMMAND halftree_test "[public]")
     set_tests_properties(library/${backend} public-data/${backend} PROPERTIES

@@ -18,7 +18,7 @@ LAYERS = (
     *("ot", "silent"),
     *("dkg", "triple", "zk"),
     *("oprf", "psi"),
-    "net",
+    *("net", "api"),
 )
 
 
@@ -42,7 +42,8 @@ CONFINED = (
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)[>"]')
 
 # The first folder of an included name, and the include path on which the build finds it.
-INCLUDE_PATHS = {"halftree": "lib", "testing": "lib", "commands": "cli", "support": "cli"}
+INCLUDE_PATHS = {"halftree": "lib", "testing": "lib"}
+INCLUDE_PATHS |= {"commands": "cli", "support": "cli", "fuzz": "cli"}
 
 
 def is_under(path: str, *folders: str) -> bool:
@@ -50,7 +51,7 @@ def is_under(path: str, *folders: str) -> bool:
 
 
 def is_test(path: str) -> bool:
-    return path.endswith("_test.cpp") or is_under(path, "lib/testing")
+    return path.endswith("_test.cpp") or is_under(path, "lib/testing", "cli/fuzz")
 
 
 def layer_of(path: str) -> str | None:

@@ -15,6 +15,11 @@ has_recent_cargo() {
 }
 has_recent_cargo || build_packages+=(cargo-web rustc-web)
 
+# shellcheck disable=SC2034
+test_packages=(catch2 python3-pytest python3-pytest-xdist python3-numpy python3-xxhash
+  python3-cryptography openssl parallel qemu-user strace valgrind zsh fish)
+jobs=${HALFTREE_JOBS:-$(nproc)}
+
 # Debian's own interpreter, which sees the python3-* packages whatever comes first on the PATH.
 python=/usr/bin/python3
 [[ -x $python ]] || python=python3
@@ -75,6 +80,21 @@ configure() {
 build_halftree() {
   step "Building in $build"
   configure "$build" "$@"
-  cmake --build "$build" --parallel "${HALFTREE_JOBS:-$(nproc)}"
+  cmake --build "$build" --parallel "$jobs"
   export HALFTREE=$build/halftree
+}
+
+# configure_instrumented NAME FLAGS [CMAKE_OPTION...]: configures build-NAME/ for Clang, with the tests.
+configure_instrumented() {
+  install_packages "${build_packages[@]}" "${test_packages[@]}" clang-19 libclang-rt-19-dev llvm-19
+  step "Building in $build-$1"
+  configure "$build-$1" -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_BUILD_TYPE=None \
+    -DHALFTREE_TESTS=ON "-DCMAKE_CXX_FLAGS=-gline-tables-only -Qunused-arguments $2" "${@:3}"
+}
+
+# The address and undefined-behaviour sanitizers, with libFuzzer's coverage.
+configure_with_asan() {
+  local flags='-O1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all'
+  configure_instrumented asan "$flags -fsanitize-coverage-ignorelist=$root/cli/fuzz/blind.txt" \
+    -DHALFTREE_LIBFUZZER=ON
 }

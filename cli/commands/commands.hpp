@@ -5,6 +5,9 @@
 
 namespace halftree::cli {
 
+/// In the order of the help.
+std::vector<Command> every_command();
+
 Command dpf_gen();
 Command dcf_gen();
 Command dmpf_gen();

@@ -13,7 +13,7 @@ int main(int argc, char** argv) {
     halftree::kernel::active();
   } catch (const halftree::BadInput& error) {
     // A misspelt name must not pass for a back end that this processor lacks.
-    constexpr std::array<std::string_view, 2> kOptional = {"aesni", "vaes"};
+    constexpr std::array<std::string_view, 3> kOptional = {"aesni", "vaes", "neon"};
     if (std::ranges::count(kOptional, std::getenv("HALFTREE_BACKEND")) == 0) {
       std::cerr << error.what() << '\n';
       return EXIT_FAILURE;

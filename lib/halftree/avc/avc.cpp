@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "halftree/avc/forest.hpp"
+#include "halftree/base/declassify.hpp"
 #include "halftree/base/node.hpp"
 
 namespace halftree::avc {
@@ -54,7 +55,7 @@ void require_indices(const Shape& shape, std::span<const uint32_t> hidden) {
 
 State commit(const Shape& shape, crypto::Random& random, const Work& work) {
   shape.require_valid();
-  State state{{shape, random.draw<decltype(Commitment::salt)>(), {}},
+  State state{{shape, ct::declassified(random.draw<decltype(Commitment::salt)>()), {}},
               SecretBytes(2 * shape.message_bytes() * shape.trees)};
   random.fill(state.roots);
   state.commitment.digest = Forest(state).digest(sink_into(shape, work.messages), work);

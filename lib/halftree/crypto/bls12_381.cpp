@@ -2,6 +2,7 @@
 #include <atomic>
 
 #include "halftree/arith/inversion.hpp"
+#include "halftree/base/declassify.hpp"
 #include "halftree/base/pipeline.hpp"
 #include "halftree/crypto/blst_points.hpp"
 
@@ -117,7 +118,7 @@ G1 weighted_sum_vartime(std::span<const G1> points, std::span<const Block> weigh
 bool pairings_equal(const G1& a, const G2& b, const G1& c, const G2& d) {
   const blst_fp12 left = miller_loop(a, b);
   const blst_fp12 right = miller_loop(c, d);
-  return blst_fp12_finalverify(&left, &right);
+  return ct::declassified(blst_fp12_finalverify(&left, &right));
 }
 
 }  // namespace halftree::crypto::bls

@@ -24,6 +24,13 @@ struct Point {
   std::array<uint64_t, kWords> words;
 
   bool operator==(const Point&) const = default;
+
+  /// In constant time, as == is not.
+  bool is_identity() const {
+    uint64_t any = 0;
+    for (const uint64_t word : words) any |= word;
+    return any == 0;
+  }
 };
 
 using G1 = Point<12>;

@@ -4,6 +4,8 @@
 
 #include <memory>
 
+#include "halftree/base/declassify.hpp"
+
 namespace halftree::crypto::ed25519 {
 namespace {
 
@@ -33,7 +35,7 @@ PublicKey public_key_of(const Seed& seed) {
   size_t size = key.size();
   require(EVP_PKEY_get_raw_public_key(key_from(EVP_PKEY_new_raw_private_key, seed).get(),
                                       key.data(), &size) == 1);
-  return key;
+  return ct::declassified(key);
 }
 
 Signature sign(const Seed& seed, Bytes message) {
@@ -43,7 +45,7 @@ Signature sign(const Seed& seed, Bytes message) {
   size_t size = signature.size();
   require(EVP_DigestSign(context.get(), signature.data(), &size, message.data(), message.size()) ==
           1);
-  return signature;
+  return ct::declassified(signature);
 }
 
 bool verify(const PublicKey& key, Bytes message, const Signature& signature) {

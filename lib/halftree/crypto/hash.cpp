@@ -3,6 +3,8 @@
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
 
+#include "halftree/base/declassify.hpp"
+
 namespace halftree::crypto {
 namespace {
 
@@ -13,7 +15,7 @@ void require(bool succeeded) {
 }  // namespace
 
 bool equal(Bytes a, Bytes b) {
-  return a.size() == b.size() && CRYPTO_memcmp(a.data(), b.data(), a.size()) == 0;
+  return a.size() == b.size() && ct::declassified(CRYPTO_memcmp(a.data(), b.data(), a.size()) == 0);
 }
 
 template <size_t kBytes>

@@ -1,5 +1,6 @@
 #include "halftree/crypto/ml_kem.hpp"
 
+#include "halftree/base/declassify.hpp"
 #include "halftree/base/secret.hpp"
 #include "halftree/crypto/ml_kem_ring.hpp"
 
@@ -66,6 +67,8 @@ void MlKem::generate(Random& random, MutableBytes public_key, MutableBytes secre
           "ML-KEM's buffers have their sizes");
   const auto seed = draw_seed<64>(random);
   set_->generate(seed->data(), public_key.data(), secret_key.data());
+  // The matrix is public. Its seed ends the public key, which the secret key holds before 64 bytes.
+  ct::declassify(secret_key.last(kRhoBytes + 64).first(kRhoBytes));
   wipe_stack();
 }
 

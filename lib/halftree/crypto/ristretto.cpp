@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "halftree/base/declassify.hpp"
 #include "halftree/base/secret.hpp"
 
 namespace halftree::crypto::ristretto {
@@ -18,7 +19,9 @@ Byte* checked(std::span<Byte> bytes) {
   return bytes.data();
 }
 
-void require(int status) { expects(status == 0, "points are canonical, and factors are not zero"); }
+void require(int status) {
+  expects(ct::declassified(status) == 0, "points are canonical, and factors are not zero");
+}
 
 }  // namespace
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "halftree/base/declassify.hpp"
 #include "halftree/dkg/round.hpp"
 
 namespace halftree::dkg {
@@ -68,6 +69,7 @@ Rows extract(channel::Session& session, Supply& supply, const Sketched& sketched
     Rows columns = matrix_product(session, supply, keys, weights, blind);
     columns += product(session, supply, unused, columns.random(session.random()));
     columns = opened(session, std::move(columns));
+    ct::declassify(columns.bytes());
     for (size_t key = 0; key < keys; ++key) {
       const Rows duals = duals_of(columns.gather(rows, [&](size_t r) { return key * rows + r; }));
       for (size_t r = 0; r < rows; ++r) {

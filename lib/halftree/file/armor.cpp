@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "halftree/base/declassify.hpp"
+
 namespace halftree::file {
 namespace {
 
@@ -88,10 +90,11 @@ Bytes Armor::unwrap(std::string_view word) {
   std::memcpy(&last, text.data(), text.size());
   valid &= decode(last, out);
 
+  ct::declassify(bytes_in(valid));
   if (std::bit_cast<std::array<uint64_t, 2>>(~valid) != std::array<uint64_t, 2>{}) {
     throw BadInput("the key is damaged (a character does not belong); get another copy");
   }
-  if (!whole || container[size] != 0) {
+  if (!whole || ct::declassified(container[size] != 0)) {
     throw BadInput("the key is cut short, or its last character is damaged; get a whole copy");
   }
   return container.first(size);

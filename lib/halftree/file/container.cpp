@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "halftree/base/declassify.hpp"
 #include "halftree/kernel/dispatch.hpp"
 
 namespace halftree::file {
@@ -183,11 +184,10 @@ std::optional<Frame> ContainerReader::open_frame(Bytes bytes) const {
   if (bytes.size() < kFrameOverhead) return std::nullopt;
   const auto head = load<FrameHead>(bytes.data());
   const Bytes payload = bytes.subspan(sizeof head, bytes.size() - kFrameOverhead);
-  if (payload.size() != head.payload_bytes() ||
-      checksum(payload, header_checksum_ ^ load<uint64_t>(bytes.data())) !=
-          load<uint64_t>(bytes.last(kChecksumBytes).data())) {
+  if (payload.size() != head.payload_bytes()) return std::nullopt;
+  const uint64_t sum = checksum(payload, header_checksum_ ^ load<uint64_t>(bytes.data()));
+  if (ct::declassified(sum != load<uint64_t>(bytes.last(kChecksumBytes).data())))
     return std::nullopt;
-  }
   return Frame{head.number, head.length == 0, payload};
 }
 

@@ -1,5 +1,7 @@
 #include "halftree/fss/shape.hpp"
 
+#include "halftree/base/declassify.hpp"
+
 namespace halftree::fss {
 namespace {
 
@@ -23,7 +25,8 @@ void require_points(const Shape& shape, std::span<const Index> alphas, Bytes bet
   Index all_alphas = 0;
   for (const Index alpha : alphas) all_alphas |= alpha;
   if (high_bits(all_alphas, shape.bits()) != 0) throw BadInput("an alpha is outside the domain");
-  if (!shape.group().contains(betas)) throw BadInput("a beta is outside the group");
+  if (!ct::declassified(shape.group().contains(betas)))
+    throw BadInput("a beta is outside the group");
 }
 
 }  // namespace halftree::fss

@@ -1,9 +1,11 @@
 #include "halftree/net/channel_key.hpp"
 
+#include "halftree/base/declassify.hpp"
+
 namespace halftree::net {
 
 ChannelKey ChannelKey::generate(crypto::Random& random) {
-  ChannelKey key(random.draw<Block>());
+  ChannelKey key(ct::declassified(random.draw<Block>()));  // Its id.
   random.fill(*key.secret_);
   return key;
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "halftree/base/declassify.hpp"
+
 namespace halftree::oprf {
 namespace {
 
@@ -27,7 +29,7 @@ const PublicKey::Values& PublicKey::points() {
 PublicKey PublicKey::of(const Field& key) {
   PublicKey result{points()};
   evaluate_gold(key, result.values);
-  return result;
+  return ct::declassified(result);
 }
 
 bool PublicKey::is_possible() const {

@@ -1,5 +1,7 @@
 #include "halftree/oprf/vault.hpp"
 
+#include "halftree/base/declassify.hpp"
+
 namespace halftree::oprf {
 
 namespace {
@@ -7,7 +9,7 @@ namespace {
 using Verdict = channel::Admission::Verdict;
 
 crypto::Digest hash_of(const Ticket& ticket) {
-  return crypto::Sha256("halftree ticket").write(ticket).finish();
+  return ct::declassified(crypto::Sha256("halftree ticket").write(ticket).finish());
 }
 
 }  // namespace

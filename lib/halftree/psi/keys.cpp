@@ -1,5 +1,6 @@
 #include "halftree/psi/keys.hpp"
 
+#include "halftree/base/declassify.hpp"
 #include "halftree/crypto/field_stream.hpp"
 
 namespace halftree::psi {
@@ -33,13 +34,13 @@ SecretKey SecretKey::generate(crypto::Random& random) {
 SecretKey::SecretKey(const Scalar& scalar)
     : scalar_(scalar),
       signing_seed_(crypto::Sha256("halftree PSI signing key").write(scalar).finish()),
-      public_key_{crypto::bls::compress(vuf_key_of(scalar)),
+      public_key_{crypto::bls::compress(ct::declassified(vuf_key_of(scalar))),
                   crypto::ed25519::public_key_of(*signing_seed_)} {}
 
 SecretKey SecretKey::read(file::ContainerReader& reader) {
   reader.require_kind({file::Kind::psi_key}, "a PSI secret key (from keygen psi)");
   const Secret<Scalar> scalar = file::read_only_record<Scalar>(reader);
-  if (!scalar->is_canonical() || scalar->zero_mask() != 0)
+  if (!ct::declassified(scalar->is_canonical()) || ct::declassified(scalar->zero_mask()) != 0)
     throw BadInput("its key is out of range");
   SecretKey key(*scalar);
   reader.require_id(key.public_key_.id());

@@ -1,5 +1,6 @@
 #include "halftree/psi/oblivious_vuf.hpp"
 
+#include "halftree/base/declassify.hpp"
 #include "halftree/channel/elements.hpp"
 #include "halftree/ot/multiplication.hpp"
 #include "halftree/psi/vuf_points.hpp"
@@ -61,6 +62,7 @@ void require_batch(size_t count) {
 
 // mask / v, for each. Honest parties meet v = 0 with chance 2^-254.
 SecretVector<Scalar> quotients(Scalars masks, Scalars v) {
+  ct::declassify(bytes_of(v));  // Both shares of it are sent.
   if (std::ranges::count(v, Scalar{}) != 0) throw CheckFailed("the peer's share opens to zero");
   SecretVector<Scalar> result;
   result.append(v);

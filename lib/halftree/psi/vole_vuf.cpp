@@ -1,5 +1,6 @@
 #include "halftree/psi/vole_vuf.hpp"
 
+#include "halftree/base/declassify.hpp"
 #include "halftree/channel/elements.hpp"
 #include "halftree/psi/vuf_points.hpp"
 #include "halftree/silent/extension.hpp"
@@ -55,7 +56,7 @@ void VoleVufServer::answer(size_t count) {
     z[i] = z[i] - keys[i];
     any_zero |= z[i].zero_mask();
   }
-  if (any_zero != 0) throw CheckFailed("the client's query opens to zero");
+  if (ct::declassified(any_zero) != 0) throw CheckFailed("the client's query opens to zero");
   bls::invert(z);
   send_generator_multiples(session_.channel(), z);
 }

@@ -1,5 +1,7 @@
 #include "halftree/psi/vuf.hpp"
 
+#include "halftree/base/declassify.hpp"
+
 namespace halftree::psi {
 
 namespace bls = crypto::bls;
@@ -23,8 +25,8 @@ bool verify_vuf(const G2& key, std::span<const Scalar> inputs, std::span<const G
   SecretVector<Scalar> factors(inputs.size());
   Scalar total{};
   for (size_t i = 0; i < inputs.size(); ++i) {
-    if (values[i] == G1{}) {
-      if (bls::multiply_add(key, Scalar::one(), inputs[i]) != G2{}) return false;
+    if (ct::declassified(values[i].is_identity())) {  // Then the key is -x, or the check fails.
+      if (!bls::multiply_add(key, Scalar::one(), inputs[i]).is_identity()) return false;
       continue;
     }
     const Scalar weight{{weights[i].low, weights[i].high}};

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "halftree/arith/prime_field.hpp"
+#include "halftree/base/declassify.hpp"
 #include "halftree/kernel/wide_gf.hpp"
 #include "halftree/ot/base_vole.hpp"
 
@@ -112,7 +113,7 @@ template <class Side>
 void require_valid_delta(const typename Side::Field& delta) {
   bool is_valid = delta.is_canonical();
   if constexpr (Side::kIsCot) is_valid = delta.bits.lsb() == 1;
-  if (!is_valid) throw BadInput("its Delta is out of range");
+  if (!ct::declassified(is_valid)) throw BadInput("its Delta is out of range");
 }
 
 template <class Side>
@@ -120,10 +121,10 @@ void require_valid_shares(Bytes shares) {
   using Word = typename Side::Word;
   uint64_t invalid = 0;
   for (size_t at = 0; at < shares.size(); at += sizeof(Word)) {
-    if constexpr (Side::kIsPrime) invalid |= load<Word>(&shares[at]).is_canonical() ? 0 : 1;
+    if constexpr (Side::kIsPrime) invalid |= uint64_t{!load<Word>(&shares[at]).is_canonical()};
     if constexpr (Side::kIsCot && Side::kIsSender) invalid |= shares[at] & 1;
   }
-  if (invalid != 0) throw BadInput("it holds a number out of range");
+  if (ct::declassified(invalid != 0)) throw BadInput("it holds a number out of range");
 }
 ///@}
 

@@ -1,4 +1,5 @@
 // A seed's expansion: the last pass of each round again, on the trees that the seed holds.
+#include "halftree/base/declassify.hpp"
 #include "halftree/silent/extension.hpp"
 #include "halftree/silent/seed_format.hpp"
 #include "halftree/silent/sweep.hpp"
@@ -72,10 +73,10 @@ class Expansion {
   void read_tree(Tree<Side>& tree, unsigned depth) {
     for_each_field<Side>(tree, depth, [&]<class T>(T& field) { field = seed_.read<T>(); });
     if constexpr (!Side::kIsSender) {
-      if (tree.alpha >> depth != 0 || !tree.last_sum.is_canonical() || !tree.value.is_canonical() ||
-          !tree.mac.is_canonical()) {
+      const std::array verdicts = {tree.alpha >> depth == 0, tree.last_sum.is_canonical(),
+                                   tree.value.is_canonical(), tree.mac.is_canonical()};
+      if (ct::declassified(verdicts) != std::array{true, true, true, true})
         throw BadInput("one of its trees holds a number out of range");
-      }
     }
   }
 

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "halftree/base/declassify.hpp"
+
 namespace halftree::tree {
 
 // Walks breadth first, as a level's sum needs the whole level.
@@ -37,7 +39,8 @@ std::span<Node> BasicGgm<Node>::correlated_punctured(uint32_t alpha,
                                                      std::span<const Node> off_path_sums,
                                                      Node at_alpha) {
   const size_t depth = off_path_sums.size();
-  expects(depth > kMaxDepth || alpha >> depth == 0, "alpha is a leaf of the tree");
+  expects(depth > kMaxDepth || ct::declassified(alpha >> depth == 0),
+          "alpha is a leaf of the tree");
   return grow(Node{}, depth, [&](const Tile<Node>& parents, std::span<Node> children) {
     Node missing = off_path_sums[parents.level];
     if (parents.level == 0) {

@@ -1,5 +1,6 @@
 // PCG.Expand. As a_i * a_j = a_j * a_i, the two products of a pair share one transform.
 #include "halftree/base/constant_time.hpp"
+#include "halftree/base/declassify.hpp"
 #include "halftree/base/pipeline.hpp"
 #include "halftree/fss/multi_point.hpp"
 #include "halftree/triple/foleage.hpp"
@@ -22,7 +23,7 @@ struct Instance {
     uint64_t outside = 0;
     for (const Term& term : instance.noise)
       outside |= (Term::limit(ring) - 1ULL - term.number) >> 63;
-    if (outside != 0) throw BadInput("its noise is out of range");
+    if (ct::declassified(outside != 0)) throw BadInput("its noise is out of range");
     const fss::MultiShape shape = ring.key_shape();
     while (instance.keys.size() < ring.keys()) {
       fss::MultiKey& key = instance.keys.emplace_back(fss::MultiKey::blank(shape, party));

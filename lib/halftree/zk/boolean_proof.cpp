@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "halftree/base/bits.hpp"
+#include "halftree/base/constant_time.hpp"
 #include "halftree/crypto/field_stream.hpp"
 #include "halftree/silent/extension.hpp"
 #include "halftree/zk/polynomial_check.hpp"
@@ -77,11 +78,11 @@ class Machine {
   // Uses all of `cots`, and goes on until it needs more. The prover sets a byte of `flips` for
   // each: what its value differs from the wire's by.
   void run(std::span<const Node> cots, MutableBytes flips, Ands<Node, kIsProver>& ands) {
-    const std::array<Node, 2> constants = {Node{}, wires_[Netlist::kOne]};
+    const Node one = wires_[Netlist::kOne];
     size_t used = 0;
     const auto commit = [&](uint64_t value) {
       if constexpr (kIsProver) flips[used] = static_cast<uint8_t>(value ^ cots[used].lsb());
-      const Node wire = cots[used] ^ constants[flips[used]];  // A flip is public.
+      const Node wire = cots[used] ^ (one & ct::mask(flips[used]));
       return ++used, wire;
     };
 
@@ -92,7 +93,7 @@ class Machine {
         const bool is_secret = claim_.is_secret[input_] != 0;
         if (is_secret && used == cots.size()) return;
         const uint64_t value = claim_.inputs[input_];
-        wires[Netlist::kFirstInput + input_] = is_secret ? commit(value) : constants[value];
+        wires[Netlist::kFirstInput + input_] = is_secret ? commit(value) : one & ct::mask(value);
       }
       while (ands_left_ > 0 || run_ < program_.runs.size()) {
         if (ands_left_ == 0) start_run();

@@ -1,0 +1,14 @@
+#include "commands/commands.hpp"
+
+namespace halftree::cli {
+
+std::vector<Command> every_command() {
+  return {dpf_gen(),     dcf_gen(),       dmpf_gen(),   dmif_gen(),   dpf_eval(),    combine(),
+          pprf_gen(),    pprf_puncture(), pprf_eval(),  cot_extend(), vole_extend(), triple_gen(),
+          pcg_expand(),  psi_encode(),    psi_merge(),  psi_update(), psi_patch(),   psi_serve(),
+          psi_query(),   psi_match(),     oprf_serve(), oprf_query(), oprf_eval(),   avc_commit(),
+          avc_open(),    avc_verify(),    zk_prove(),   zk_verify(),  keygen(),      inspect(),
+          export_part(), check(),         bench()};
+}
+
+}  // namespace halftree::cli

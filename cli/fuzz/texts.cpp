@@ -1,0 +1,118 @@
+// What users write, and what other programs write for them. Where there are several readers, the
+// first byte chooses.
+#include <algorithm>
+#include <array>
+
+#include "fuzz/fuzz.hpp"
+#include "halftree/file/armor.hpp"
+#include "halftree/net/endpoint.hpp"
+#include "support/claims.hpp"
+#include "support/inert.hpp"
+#include "support/labelled_row.hpp"
+#include "support/set_reader.hpp"
+
+namespace halftree::cli::fuzz {
+namespace {
+
+Given table_flags(uint8_t choice) {
+  constexpr std::array kCharsets = {"utf-8",        "utf-16le", "utf-16be",
+                                    "windows-1252", "latin-1",  "mixed"};
+  const std::array<Given, 8> layouts = {Given{},
+                                        {{"--column", {"email"}}},
+                                        {{"--column", {"1", "2"}}},
+                                        {{"--column", {"1"}}, {"--no-header", {""}}},
+                                        {{"--column", {"2"}}, {"--ragged", {""}}},
+                                        {{"--column", {"email"}}, {"--no-quotes", {""}}},
+                                        {{"--column", {"email"}}, {"--separator", {"semicolon"}}},
+                                        {{"--column", {"email"}}, {"--header-line", {"2"}}}};
+  Given given = layouts[choice % 8];
+  if (const size_t charset = choice / 8 % 8; charset < kCharsets.size())
+    given["--charset"] = {kCharsets[charset]};
+  return given;
+}
+
+void read_set(uint8_t choice) {
+  constexpr std::array kRules = {"trim,nfc", "none", "trim,nfc,casefold", "digits"};
+  const auto rule = items::Normalization::parse(kRules[choice / 64]);
+  const Arguments arguments(SetReader::options() + Options{LabelColumn::option()},
+                            table_flags(choice));
+  SetReader reader(arguments, "input");
+  LabelColumn labels(arguments);
+  labels.start(reader.header(), reader.separator());
+  while (const auto row = reader.next(rule)) {
+    expects(!row->item.empty(), "an item is not empty");
+    const std::string shown = labels.row("x", row->text);
+    const char spared[] = {reader.separator(), '\t'};
+    expects(inert(shown, {spared, 2}) == shown, "a label stays inert");
+  }
+}
+
+// Takes the text up to the next zero byte off the front, and writes it to a file.
+void take_file(const std::string& path, Bytes& input) {
+  const size_t size = std::ranges::find(input, 0) - input.begin();
+  write_file(path, input.first(size));
+  input = input.subspan(std::min(size + 1, input.size()));
+}
+
+}  // namespace
+
+void text_keys(Bytes input) {
+  accepts([&] {
+    file::Armor decoder;
+    file::Armor encoder;
+    expects(std::ranges::equal(encoder.wrap(decoder.unwrap(text_of(input))), input),
+            "a key has one text form");
+  });
+  write_file("input", input);
+  command("inspect input");
+  command("dpf-eval input --at 0");
+}
+
+void sets(Bytes input) {
+  const uint8_t choice = take_choice(input);
+  write_file("input", input);
+  accepts([&] { read_set(choice); });
+  if (choice == 0xf8) command("dmpf-gen --keywords --scheme sum --input input");
+  if (choice == 0xf9)
+    command("dmpf-gen --keywords --scheme sum --column 1 --weight-column 2 --input input");
+}
+
+void numbers(Bytes input) {
+  constexpr std::array kFiles = {"dpf-gen --bits 20 --group mod:1000003 --input input",
+                                 "dcf-gen --bits 128 --group xor136 --input input",
+                                 "dmpf-gen --bits 12 --input input",
+                                 "dmif-gen --bits 12 --group bit --input input",
+                                 "dpf-eval dpf-wide-u64.0 --points input",
+                                 "pprf-puncture pprf.key --input input",
+                                 "combine --group u128 input input",
+                                 "combine --group mod:77 --format raw input input",
+                                 "combine --group u64 --format npy input input",
+                                 "combine --group bit --format npy input input",
+                                 "combine --group xor72 --format npy input input",
+                                 "oprf-eval --key oprf.key --function raw --input input",
+                                 "oprf-eval --key oprf.key --input input"};
+  constexpr std::array kWords = {
+      "dpf-gen --bits 8 --input /dev/null --group", "dpf-eval dpf-narrow-u8.0 --range",
+      "dpf-eval dpf-narrow-u8.0 --all --memory", "avc-verify avc-128.com avc-128.open --hide",
+      "dmpf-gen --keywords --input /dev/null --normalize"};
+  const size_t choice = take_choice(input) % (kFiles.size() + kWords.size() + 1);
+  if (choice < kFiles.size()) {
+    write_file("input", input);
+    command(kFiles[choice]);
+  } else if (choice < kFiles.size() + kWords.size()) {
+    command(kWords[choice - kFiles.size()], text_of(input));
+  } else {
+    accepts([&] { net::Endpoint::parse(text_of(input)); });  // This looks nothing up.
+  }
+}
+
+void circuits(Bytes input) {
+  for (const char* const path : {"circuit", "statement", "witness"}) take_file(path, input);
+  accepts([] {
+    const zk::Program program = read_circuit("circuit");
+    accepts([&] { read_statements(program, "statement", std::nullopt, false); });
+    read_statements(program, "statement", "witness", true);
+  });
+}
+
+}  // namespace halftree::cli::fuzz

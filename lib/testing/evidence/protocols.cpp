@@ -1,0 +1,273 @@
+#include "testing/evidence/protocols.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include "halftree/base/declassify.hpp"
+#include "halftree/crypto/field_stream.hpp"
+#include "halftree/dkg/keys.hpp"
+#include "halftree/dkg/multi_keys.hpp"
+#include "halftree/oprf/client.hpp"
+#include "halftree/oprf/service.hpp"
+#include "halftree/psi/encoding_writer.hpp"
+#include "halftree/psi/oblivious_vuf.hpp"
+#include "halftree/psi/service.hpp"
+#include "halftree/psi/vole_vuf.hpp"
+#include "halftree/silent/correlation_file.hpp"
+#include "halftree/triple/foleage.hpp"
+#include "halftree/zk/boolean_proof.hpp"
+#include "testing/evidence/secret_points.hpp"
+
+namespace halftree::testing {
+namespace {
+
+using channel::Session;
+using Protocols = std::vector<Protocol>;
+
+constexpr ot::BaseOt kPostQuantum = ot::BaseOt::post_quantum;
+
+void require_right(Bytes accepted, Bytes right) {
+  expects(crypto::equal(accepted, right), "a client accepts no wrong answer");
+}
+
+channel::Admission admit_few(uint64_t items) {
+  return {items <= 64 ? channel::Admission::Verdict::granted
+                      : channel::Admission::Verdict::over_connection_limit};
+}
+
+Protocol extension(const std::string& name, const silent::Request& wanted, bool hashed = false) {
+  return {"extension/" + name, [=](Session& session, unsigned party, const Keep& keep) {
+            silent::Request request = wanted;
+            request.role = static_cast<silent::Role>(party);
+            file::MemorySink sink;
+            silent::CorrelationWriter writer(
+                sink, {request.type, request.role, request.security, hashed, request.count, {}});
+            silent::extend(session, request, writer);
+            writer.finish();
+            keep(sink.bytes);
+          }};
+}
+
+// The larger counts are just enough for a round of LPN.
+void add_extensions(Protocols& protocols) {
+  using enum silent::Type;
+  protocols.insert(
+      protocols.end(),
+      {extension("few-cots", {.type = cot, .count = 9, .base_ot = ot::BaseOt::classical}),
+       extension("few-voles", {.type = p61, .count = 9}),
+       extension("cot", {.type = cot, .count = 140'003}),
+       extension("rot", {cot, {}, 140'003, silent::Security::semi_honest}, true),
+       extension("cot-192", {.type = cot192, .count = 50'003}),
+       extension("rot-256", {.type = cot256, .count = 50'003}, true),
+       extension("gf128", {.type = gf128, .count = 10'003})});
+  for (const silent::Type type : {p61, bls_fr, gold384})
+    protocols.push_back(extension(std::string(field_name(type)), {.type = type, .count = 5003}));
+}
+
+Protocol single_keys(const std::string& name, const fss::Shape& shape) {
+  return {"no-dealer/" + name, [=](Session& session, unsigned party, const Keep& keep) {
+            const SecretPoints shares(shape, 3, session.random());
+            keep(dkg::generate_keys(session, {party}, shape, shares.alphas, shares.betas).keys);
+          }};
+}
+
+Protocol multi_key(fss::Scheme scheme, const std::string& group) {
+  const fss::MultiShape shape = dkg::shape_for(scheme, 12, arith::Group::parse(group), 3);
+  return {concat("no-dealer/", name_of(scheme), "-", group),
+          [=](Session& session, unsigned party, const Keep& keep) {
+            const SecretPoints shares(shape.single(), shape.points(), session.random());
+            keep(dkg::generate_multi_keys(session, {party}, shape, shares.alphas, shares.betas)[0]
+                     .bytes());
+          }};
+}
+
+void triples_from_cot(Session& session, unsigned party, const Keep& keep) {
+  constexpr uint64_t kCount = 1000;
+  const silent::Request request = silent::triple_request(party, kCount, kPostQuantum, 1);
+  silent::TripleOutlet outlet(request.role, {}, kCount,
+                              [&](const silent::Triples& triples) { keep(triples.parts[2]); });
+  silent::extend(session, request, outlet);
+}
+
+void foleage_seed(Session& session, unsigned party, const Keep& keep) {
+  file::MemorySink sink;
+  file::FramedWriter seed(sink, {});
+  triple::generate_seed(session, {party}, {2, 3, triple::Foleage::kMinVariables}, 1, seed);
+  seed.finish();
+  keep(sink.bytes);
+}
+
+void add_keys_and_triples(Protocols& protocols) {
+  using enum fss::Function;
+  using enum fss::Layout;
+  const auto group = arith::Group::parse;
+  protocols.insert(protocols.end(),
+                   {single_keys("dpf-wide", {point, wide, 12, group("bit")}),
+                    single_keys("dpf-narrow", {point, narrow, 6, group("u32")}),
+                    single_keys("dcf-wide", {comparison, wide, 8, group("mod:1000003")}),
+                    single_keys("dcf-narrow", {comparison, narrow, 6, group("xor24")}),
+                    multi_key(fss::Scheme::sum, "u64"),
+                    multi_key(fss::Scheme::big_state, "xor128"),
+                    multi_key(fss::Scheme::big_state, "u64"),
+                    {"no-dealer/triples", triples_from_cot},
+                    {"no-dealer/foleage", foleage_seed}});
+}
+
+// Each output is the AND of one input and the XOR of the next two.
+zk::Netlist small_circuit() {
+  constexpr uint32_t kWidth = 20;
+  zk::Netlist netlist{.input_widths = {kWidth}, .output_widths = {kWidth}, .input_bits = kWidth};
+  const auto input = [](uint32_t i) { return zk::Netlist::kFirstInput + i % kWidth; };
+  for (uint32_t i = 0; i < kWidth; ++i) {
+    const uint32_t sum = netlist.first_gate() + 2 * i;
+    netlist.gates.push_back({input(i + 1), input(i + 2), false});
+    netlist.gates.push_back({input(i), sum, true});
+    netlist.outputs.push_back(sum + 1);
+  }
+  return netlist;
+}
+
+void add_proofs(Protocols& protocols, crypto::Random& secrets) {
+  const auto program = std::make_shared<zk::Program>(small_circuit());
+  const auto truth = std::make_shared<zk::Claim>(*program);
+  for (uint8_t& bit : truth->inputs) bit = secrets.draw<uint8_t>() & 1;
+  program->evaluate(truth->inputs, truth->outputs);
+  ct::declassify(truth->outputs);
+  for (const unsigned level : {128, 192, 256}) {
+    protocols.push_back(
+        {concat("proof/", level), [=](Session& session, unsigned party, const Keep& keep) {
+           zk::Claim claim(*program);
+           std::ranges::fill(claim.is_secret, 1);
+           claim.outputs = truth->outputs;
+           if (party == 1) std::ranges::copy(truth->inputs, claim.inputs.begin());
+           zk::Statements statements(*program);
+           for (size_t i = 0; i < 3; ++i) statements.add(claim);
+           (party == 0 ? zk::verify_statements : zk::prove_statements)(session, {level},
+                                                                       statements);
+           if (party == 1) keep(claim.inputs);
+         }});
+  }
+}
+
+// The key, and the encoding of the empty set.
+struct PsiServer {
+  explicit PsiServer(crypto::Random& secrets) : key(psi::SecretKey::generate(secrets)) {}
+
+  file::Spool encode() const {
+    file::MemorySink sink;
+    psi::write_encoding(sink, key, {.key = key.public_key()}, psi::merged({}));
+    return file::Spool(file::Input(sink.bytes));
+  }
+
+  void require_value(const psi::Scalar& input, const psi::G1::Compressed& accepted) const {
+    psi::G1 right;
+    psi::evaluate_vuf(key.scalar(), {&input, 1}, {&right, 1});
+    require_right(accepted, crypto::bls::compress(right));
+  }
+
+  psi::SecretKey key;
+  psi::Encoding encoding{encode(), "the encoding"};
+};
+
+// The client's items are public here, as a Query sorts them.
+Protocol psi_service(const std::string& name, psi::Protocol protocol,
+                     const std::shared_ptr<PsiServer>& server) {
+  return {"psi/" + name, [=](Session& session, unsigned party, const Keep& keep) {
+            if (party == 0) {
+              return psi::serve(session, {server->key, server->encoding, admit_few, {}, true},
+                                [](const psi::Served&) {});
+            }
+            psi::Client client(session, server->key.public_key(), protocol);
+            psi::Query query(server->key.public_key(), {}, "");
+            for (const char* const item : {"ann", "bob"}) query.add_row(item, item);
+            query.close();
+            file::MemorySink fetched;
+            client.request(2, kPostQuantum, &fetched, [](uint64_t) {});
+            client.evaluate(query, 1, [](uint64_t) {});
+            query.for_each_row([&](const psi::Query::Row& row) {
+              server->require_value(row.input, row.value);
+              keep(row.value);
+            });
+          }};
+}
+
+Protocol psi_values(const std::string& name, psi::Protocol protocol,
+                    const std::shared_ptr<PsiServer>& server) {
+  return {"psi/" + name, [=](Session& session, unsigned party, const Keep& keep) {
+            constexpr size_t kCount = 2;
+            const bool by_vole = protocol == psi::Protocol::vole;
+            if (party == 0) {
+              const psi::Scalar& key = server->key.scalar();
+              return by_vole ? psi::VoleVufServer(session, kPostQuantum, key, kCount).answer(kCount)
+                             : psi::VufServer(session, kPostQuantum, key).answer(kCount);
+            }
+            const psi::G2 key = server->key.public_key().vuf_point();
+            const auto inputs = crypto::draw_elements<psi::Scalar>(session.random(), kCount);
+            const SecretVector<psi::G1> values =
+                by_vole ? psi::VoleVufClient(session, kPostQuantum, key, kCount).query(inputs)
+                        : psi::VufClient(session, kPostQuantum, key).query(inputs);
+            for (size_t i = 0; i < kCount; ++i)
+              server->require_value(inputs[i], crypto::bls::compress(values[i]));
+            keep(bytes_of(std::span(values)));
+          }};
+}
+
+void add_psi(Protocols& protocols, crypto::Random& secrets) {
+  const auto server = std::make_shared<PsiServer>(secrets);
+  protocols.insert(protocols.end(), {psi_service("service", psi::Protocol::ot, server),
+                                     psi_service("service-by-vole", psi::Protocol::vole, server),
+                                     psi_values("values", psi::Protocol::ot, server),
+                                     psi_values("values-by-vole", psi::Protocol::vole, server)});
+}
+
+void query_oprf(Session& session, const oprf::Order& order, bool prepares,
+                const oprf::SecretKey& key, const Keep& keep) {
+  oprf::Client client(session);
+  client.require_key(key.public_key(), "the key");
+  if (prepares) {
+    auto [stock, receipt] = client.prepare(order);
+    require_granted(client.claim(receipt.ticket, 0, std::move(stock)));
+  } else {
+    client.restock(order, order.count);
+  }
+  SecretVector<oprf::Field> inputs(std::min<size_t>(order.count, client.stocked()));
+  for (oprf::Field& input : inputs)
+    input = oprf::Hasher().input_of(bytes_in(session.random().draw<Block>()));
+  const SecretVector<oprf::Field> values = client.evaluate(inputs).finish();
+  client.finish();
+  keep(bytes_of(std::span(values)));
+  if (order.security != oprf::Security::malicious) return;
+  oprf::evaluate_gold(key.element(), inputs);
+  require_right(bytes_of(std::span(values)), bytes_of(std::span(inputs)));
+}
+
+void add_oprf(Protocols& protocols, crypto::Random& secrets) {
+  const auto key = std::make_shared<oprf::SecretKey>(oprf::SecretKey::generate(secrets));
+  const auto add = [&](const std::string& name, oprf::Security security, bool prepares) {
+    protocols.push_back({"oprf/" + name, [=](Session& session, unsigned party, const Keep& keep) {
+                           if (party == 1)
+                             return query_oprf(session, {2, security}, prepares, *key, keep);
+                           oprf::Budget live(64);
+                           oprf::Vault vault(64, std::chrono::hours(1));
+                           oprf::serve(session, {*key, live, vault, admit_few, {}, admit_few},
+                                       [](const oprf::Served&) {});
+                         }});
+  };
+  add("malicious", oprf::Security::malicious, false);
+  add("half-malicious", oprf::Security::half_malicious, false);
+  add("prepared", oprf::Security::half_malicious, true);
+}
+
+}  // namespace
+
+std::vector<Protocol> every_protocol(crypto::Random& secrets) {
+  Protocols protocols;
+  add_extensions(protocols);
+  add_keys_and_triples(protocols);
+  add_proofs(protocols, secrets);
+  add_psi(protocols, secrets);
+  add_oprf(protocols, secrets);
+  return protocols;
+}
+
+}  // namespace halftree::testing
