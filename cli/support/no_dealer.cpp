@@ -88,13 +88,7 @@ void KeyParty::print(Bytes container) {
 
 void KeyParty::write(const fss::Keys& keys) {
   const auto write_to = [&](file::Sink& sink, const fss::Keys& some) {
-    file::ContainerWriter writer(sink, fss::key_header(keys.parameters, next_id()));
-    const size_t most = file::kMaxFrameBytes / 2 / shape_.key_bytes();
-    for (size_t first = 0; first < some.size(); first += most) {
-      const size_t count = std::min(most, some.size() - first);
-      writer.write_frame(some.slice(first, count).bytes, count);
-    }
-    writer.finish();
+    fss::write_keys(sink, some, next_id(), file::kMaxFrameBytes / 2);
   };
   if (!prints_) return write_to(output_, keys);
   for (size_t i = 0; i < keys.size(); ++i) {

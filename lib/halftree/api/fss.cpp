@@ -72,17 +72,7 @@ Keys Keys::parse(Bytes file) {
 
 std::vector<uint8_t> Keys::serialize() const {
   file::MemorySink sink;
-  if (state_->multi) {
-    fss::write_key(sink, *state_->multi, state_->id);
-  } else {
-    file::ContainerWriter writer(sink, fss::key_header(state_->parameters, state_->id));
-    const size_t most = file::kMaxFrameBytes / state_->parameters.shape.key_bytes();
-    for (size_t first = 0; first < size(); first += most) {
-      const fss::Keys frame = state_->view().slice(first, std::min(most, size() - first));
-      writer.write_frame(frame.bytes, frame.size());
-    }
-    writer.finish();
-  }
+  fss::write_keys(sink, state_->view(), state_->id, file::kMaxFrameBytes);
   return {sink.bytes.begin(), sink.bytes.end()};
 }
 

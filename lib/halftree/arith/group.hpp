@@ -40,6 +40,8 @@ class Group {
 
   /// How many uniform bits make one element.
   unsigned pad_bits() const { return family_ == Family::modular ? 128 : bits(); }
+  /// Whether addition is XOR, so that every element is its own negative.
+  bool is_binary() const { return family_ == Family::bit || family_ == Family::bit_string; }
 
   bool operator==(const Group&) const = default;
 

@@ -29,7 +29,7 @@ struct Plan {
   Plan(const MultiShape& shape, unsigned number, size_t spare_sums, const Block& sketch_key)
       : level(number),
         is_leaf(level == shape.depth()),
-        is_split(is_leaf && !is_binary(shape.group())),
+        is_split(is_leaf && !shape.group().is_binary()),
         pad_bytes(is_leaf ? shape.leaf_bytes() : sizeof(Block) + shape.word_bytes()),
         difference_bytes(is_split ? 2 * pad_bytes + shape.sign_bytes() : pad_bytes),
         width(ceil_div(difference_bytes + shape.sign_bytes(), sizeof(Block))),
@@ -131,8 +131,8 @@ class Generation {
       slots = doubled(slots, times(Rows::bit_of_each(alphas, bit), slots));
     const Rows targets = matrix_product(session_, supply_, keys_.size(), paths.members, slots);
     const Rows pads = differences(shape_.depth(), used);
-    Rows rows = is_binary(group_) ? targets.copy() : split_corrections(pads, targets);
-    if (is_binary(group_)) group_.add(rows.bytes(), pads.bytes());
+    Rows rows = group_.is_binary() ? targets.copy() : split_corrections(pads, targets);
+    if (group_.is_binary()) group_.add(rows.bytes(), pads.bytes());
     publish(shape_.depth(), rows + noise(used, rows));
   }
 

@@ -81,7 +81,7 @@ class Generation {
         round_(session),
         batch_{{shape, setting.party, {}}, SecretBytes(count * shape.key_bytes())} {
     const size_t corrections = shape.is_comparison() ? shape.depth() + 1 : 1;
-    supply_.stock(count * (shape.bits() + (is_binary(group_) ? 0 : corrections)));
+    supply_.stock(count * (shape.bits() + (group_.is_binary() ? 0 : corrections)));
     batch_.parameters.hash_key = toss(session, "hash key");
     std::vector<Block> shifts(count);  // Each key's W.
     crypto::Aes(toss(session, "roots")).encrypt_counters(0, shifts);
@@ -137,7 +137,7 @@ class Generation {
     const size_t corrected = is_last || shape_.is_comparison() ? count_ : 0;
     Rows hashes = Rows::bits(shape_.is_narrow_step(level) ? 256 : 128, is_last ? 0 : count_);
     Rows pads(group_, is_last ? shape_.slots() : 1, corrected);
-    Rows controls({Group::Family::ring, 8}, 1, is_binary(group_) ? 0 : corrected);
+    Rows controls({Group::Family::ring, 8}, 1, group_.is_binary() ? 0 : corrected);
     sum_level(setting_, count_, level, {&hashes, &pads, &controls},
               [&] { return std::make_unique<TreeSummer>(batch_, level); });
     if (is_last || shape_.is_comparison()) {
@@ -198,7 +198,7 @@ class Generation {
 
   // Step 5 of Figures 10 and 13. The factor t_0 - t_1 is 1 - 2 * sign.
   void write_corrections() {
-    if (!is_binary(group_)) {
+    if (!group_.is_binary()) {
       std::deque<Selector> signs;
       std::deque<Rows> doubles;
       for (const Correction& correction : corrections_) {

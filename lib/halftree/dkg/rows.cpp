@@ -97,10 +97,6 @@ Rows Rows::random(crypto::Random& random) const {
   return drawn;
 }
 
-bool is_binary(const Group& group) {
-  return group.family() == Group::Family::bit || group.family() == Group::Family::bit_string;
-}
-
 void add_up(const Group& group, MutableBytes rows, MutableBytes total) {
   const size_t size = total.size();
   for (size_t count = rows.size() / size; count > 1;) {

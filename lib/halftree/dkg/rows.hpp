@@ -85,9 +85,6 @@ class Rows {
   SecretBytes bytes_;
 };
 
-/// Whether every element of the group is its own negative.
-bool is_binary(const arith::Group& group);
-
 /// Adds all of `rows`, which it spoils, to the one row `total`.
 void add_up(const arith::Group& group, MutableBytes rows, MutableBytes total);
 

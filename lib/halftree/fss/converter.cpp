@@ -15,14 +15,6 @@ using arith::Group;
 constexpr uint64_t kFirstValueTweak = 2;
 constexpr std::array<uint8_t, Group::kMaxBytes> kZeroRow{};
 
-kernel::Addition addition_in(const Group& group) {
-  if (group.family() != Group::Family::ring) return kernel::Addition::exclusive_or;
-  if (group.bits() == 8) return kernel::Addition::u8;
-  if (group.bits() == 16) return kernel::Addition::u16;
-  if (group.bits() == 32) return kernel::Addition::u32;
-  return group.bits() == 64 ? kernel::Addition::u64 : kernel::Addition::u128;
-}
-
 // Word i of Convert(pad) + control * correction.
 template <class Words>
 typename Words::Word corrected(Words words, const uint8_t* pad, uint64_t control,
@@ -199,6 +191,14 @@ void Converter::add_slots(const crypto::CcrHash& hash, std::span<const Block> no
       }
     }
   });
+}
+
+kernel::Addition addition_in(const Group& group) {
+  if (group.family() != Group::Family::ring) return kernel::Addition::exclusive_or;
+  if (group.bits() == 8) return kernel::Addition::u8;
+  if (group.bits() == 16) return kernel::Addition::u16;
+  if (group.bits() == 32) return kernel::Addition::u32;
+  return group.bits() == 64 ? kernel::Addition::u64 : kernel::Addition::u128;
 }
 
 void draw_elements(const Group& group, crypto::Random& random, MutableBytes vector) {

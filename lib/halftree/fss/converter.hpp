@@ -72,6 +72,9 @@ class Converter {
   SecretBytes sums_;
 };
 
+/// How the kernels add in a group that is not modular.
+kernel::Addition addition_in(const arith::Group& group);
+
 /// Fills a vector with uniform elements.
 void draw_elements(const arith::Group& group, crypto::Random& random, MutableBytes vector);
 

@@ -1,5 +1,6 @@
 #include "halftree/fss/key_file.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "halftree/file/framed.hpp"
@@ -85,6 +86,18 @@ file::Header key_header(const KeyParameters& parameters, Block id) {
           .party = static_cast<uint8_t>(parameters.party),
           .id = id,
           .parameters = fields.release()};
+}
+
+void write_keys(file::Sink& sink, const Keys& keys, Block id, size_t frame_bytes) {
+  if (keys.multi) return write_key(sink, *keys.multi, id);
+  file::ContainerWriter writer(sink, key_header(keys.parameters, id));
+  const size_t most = frame_bytes / keys.parameters.shape.key_bytes();
+  expects(most > 0, "a frame holds a whole key");
+  for (size_t first = 0; first < keys.size(); first += most) {
+    const size_t count = std::min(most, keys.size() - first);
+    writer.write_frame(keys.slice(first, count).bytes, count);
+  }
+  writer.finish();
 }
 
 KeyReader::KeyReader(file::ContainerReader& container)

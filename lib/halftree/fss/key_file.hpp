@@ -12,7 +12,11 @@ namespace halftree::fss {
 /// The header of one party's file. Both halves of a pair take the same `id`.
 file::Header key_header(const KeyParameters& parameters, Block id);
 
+/// These write a whole file. DPF and DCF keys go in frames of up to `frame_bytes`.
+///@{
 void write_key(file::Sink& sink, const MultiKey& key, Block id);
+void write_keys(file::Sink& sink, const Keys& keys, Block id, size_t frame_bytes);
+///@}
 
 /// Reads keys frame by frame. Whatever is wrong with them throws BadInput.
 class KeyReader {

@@ -126,9 +126,7 @@ MutableBytes sum_selected(const arith::Group& group, kernel::Selection job, Secr
     });
     return found;
   }
-  if (group.family() == Family::ring) {
-    job.addition = static_cast<kernel::Addition>(std::countr_zero(group.bytes()) + 1);
-  }
+  job.addition = addition_in(group);
   job.sums = found.data();
   kernel::active().sum_selected(job);
   return found;
@@ -138,7 +136,7 @@ void make_correction(const arith::Group& group, Bytes row0, Bytes row1, uint64_t
                      MutableBytes target) {
   group.subtract(target, row0);
   group.add(target, row1);
-  if (group.family() == Family::bit || group.family() == Family::bit_string) return;
+  if (group.is_binary()) return;
   std::array<int8_t, 128> factors{};
   factors.fill(static_cast<int8_t>(2 * first_adds - 1));
   group.scale(target, std::span(factors).first(target.size() / group.bytes()));

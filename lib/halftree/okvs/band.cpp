@@ -213,9 +213,7 @@ bool encode_vartime(const arith::Group& group, std::span<const Band> bands, Muta
                     MutableBytes table) {
   using Family = arith::Group::Family;
   if (bands.empty()) return true;
-  if (group.family() == Family::bit || group.family() == Family::bit_string) {
-    return solve(Binary{}, bands, values, table);
-  }
+  if (group.is_binary()) return solve(Binary{}, bands, values, table);
   if (group.family() == Family::modular) return solve_modulo(group.size(), bands, values, table);
   bool solved = false;
   group.visit([&]<class Words>(Words) {
