@@ -125,7 +125,7 @@ Command avc_open() {
               {"--hide", "LIST",
                "The index that stays hidden, from 0; one for each tree, split by commas",
                Option::kRequired | Option::kRepeated},
-              {"--out", "FILE", "Write to FILE (default: standard output)"},
+              out_option(),
           },
           open};
 }
@@ -141,7 +141,7 @@ Command avc_verify() {
           {"--hide", "LIST", "Refuse an opening that hides any other indices", Option::kRepeated},
           {"--format", "FORMAT", "text, raw or npy; in the last two, a hidden message is zeros", 0,
            "text"},
-          {"--out", "FILE", "Write to FILE (default: standard output)"},
+          out_option(),
       },
       verify};
 }

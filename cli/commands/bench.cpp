@@ -133,7 +133,7 @@ Command bench() {
               {"--list", "", "Print the rows' names, and measure nothing"},
               {"--passes", "N", "Take the best of N passes over the rows", 0, "4"},
               {"--json", "", "Print a JSON object"},
-              {"--out", "FILE", "Write to FILE (default: standard output)"},
+              out_option(),
           },
           run};
 }

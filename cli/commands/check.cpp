@@ -170,7 +170,7 @@ Command check() {
               {"FILE0", "", "One party's correlations, triples or binary keys",
                Option::kRequired | Option::kInput},
               {"FILE1", "", "The other party's", Option::kRequired | Option::kInput},
-              {"--out", "FILE", "Write to FILE (default: standard output)"},
+              out_option(),
           },
           run};
 }

@@ -169,7 +169,7 @@ Command combine() {
           {"--from", "X", "The first position", 0, "0"},
           {"--per-key", "N", "Each key has N values: print KEY POSITION VALUE"},
           {"--count", "N", "Require N values, and drop the padding of raw bits"},
-          {"--out", "FILE", "Write to FILE (default: standard output)"},
+          out_option(),
       },
       run};
 }

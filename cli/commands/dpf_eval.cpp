@@ -181,8 +181,8 @@ Command dpf_eval() {
                   {"--memory", "BYTES", "The most that --aggregate may hold", 0, "1G"},
                   {"--dot", "FILE", "Answer PIR queries over the records of FILE", Option::kInput},
                   {"--record-size", "BYTES", "The size of a record, for --dot"},
-                  {"--format", "FORMAT", "text, raw or npy", 0, "text"},
-                  {"--out", "FILE", "Write to FILE (default: standard output)"},
+                  value_format_option(),
+                  out_option(),
               } +
               SetReader::format_options(),
           run};

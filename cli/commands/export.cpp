@@ -198,8 +198,8 @@ Command export_part() {
                Option::kRequired | Option::kInput},
               {"--part", "NAME", "Such as keys, macs, public or vuf; the manual lists them",
                Option::kRequired},
-              {"--format", "FORMAT", "text, raw or npy", 0, "text"},
-              {"--out", "FILE", "Write to FILE (default: standard output)"},
+              value_format_option(),
+              out_option(),
           },
           run};
 }

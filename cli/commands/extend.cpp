@@ -80,7 +80,7 @@ Options options_around(const Options& own) {
              {"--security", "MODE", "malicious or semi-honest", 0, "malicious"},
              base_ot_option(),
              {"--compress", "", "Write a short seed for pcg-expand instead"},
-             {"--out", "FILE", "Write to FILE (default: standard output)"},
+             out_option(),
          } +
          link_options(Station::equal);
 }

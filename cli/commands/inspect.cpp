@@ -294,7 +294,7 @@ Command inspect() {
               {"FILE", "", "Any halftree file; - is standard input",
                Option::kRequired | Option::kInput},
               {"--json", "", "Print a JSON object"},
-              {"--out", "FILE", "Write to FILE (default: standard output)"},
+              out_option(),
           },
           run};
 }

@@ -59,7 +59,7 @@ Command pcg_expand() {
           {
               {"SEED", "", "A file from --compress or FOLEAGE; - is standard input",
                Option::kRequired | Option::kInput},
-              {"--out", "FILE", "Write to FILE (default: standard output)"},
+              out_option(),
           },
           run};
 }

@@ -169,8 +169,8 @@ Command pprf_eval() {
           "halftree pprf-eval punctured --range 12340:12350",
           Options{key_option("A key, punctured or not; - is standard input")} + Points::options() +
               Options{
-                  {"--format", "FORMAT", "text, raw or npy", 0, "text"},
-                  {"--out", "FILE", "Write to FILE (default: standard output)"},
+                  value_format_option(),
+                  out_option(),
               },
           evaluate};
 }

@@ -117,7 +117,7 @@ Command psi_encode() {
               {"--resume", "", "Keep finished work, and go on from what a run with this flag kept"},
               {"--shard", "I/N", "Write a part for psi-merge, of every Nth row from row I on"},
               {"--own-input", "", "With --shard: take every row, as each part has its own input"},
-              {"--out", "FILE", "Write to FILE (default: standard output)"},
+              out_option(),
           },
       run};
 }

@@ -124,7 +124,7 @@ Command psi_merge() {
               {"PART", "", "Every part of the set, in any order",
                Option::kRequired | Option::kRepeated | Option::kInput},
               {"--key", "FILE", "The server's key", Option::kRequired | Option::kInput},
-              {"--out", "FILE", "Write to FILE (default: standard output)"},
+              out_option(),
           } + choice_options(),
           run};
 }

@@ -118,7 +118,7 @@ Command psi_update() {
               {"--label-column", "NAME", "The column of --add that has the labels"},
               {"--serial", "N", "The next version's number (default: the Unix time, or one more)"},
               {"--patch", "FILE", "Also write a patch, for psi-patch"},
-              {"--out", "FILE", "Write to FILE (default: standard output)"},
+              out_option(),
           } + SetReader::format_options() +
               sorter_options(),
           update};
@@ -132,7 +132,7 @@ Command psi_patch() {
           {"ENCODING", "", "The copy", Option::kRequired | Option::kInput},
           {"PATCH", "", "A patch from psi-update", Option::kRequired | Option::kInput},
           {"--public-key", "FILE", "The server's public key", Option::kRequired | Option::kInput},
-          {"--out", "FILE", "Write to FILE (default: standard output)"},
+          out_option(),
       } + Pins::options(),
       patch};
 }

@@ -25,6 +25,9 @@ enum class Secrecy : uint8_t {
 
 enum class Content : uint8_t { text, binary };
 
+/// The usual --out, which Call::open_output reads.
+inline Option out_option() { return {"--out", "FILE", "Write to FILE (default: standard output)"}; }
+
 class Call : public Arguments {
  public:
   static Options common_options();

@@ -64,7 +64,7 @@ Charset parse_charset(std::string_view name) {
 }
 
 std::optional<Charset> marked_charset(Bytes start) {
-  if (text_of(start).starts_with("\xef\xbb\xbf")) return Charset::utf8;
+  if (text_of(start).starts_with(kByteOrderMark)) return Charset::utf8;
   if (text_of(start).starts_with("\xff\xfe")) return Charset::utf16_little;
   if (text_of(start).starts_with("\xfe\xff")) return Charset::utf16_big;
   return std::nullopt;

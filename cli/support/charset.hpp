@@ -32,6 +32,9 @@ inline unsigned unit_at(Charset charset, Bytes text, size_t at) {
   return charset == Charset::utf16_big ? text[at] << 8 | text[at + 1] : text[at];
 }
 
+/// In UTF-8.
+inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
 /// What the byte order mark at the start of a file says, if there is one.
 std::optional<Charset> marked_charset(Bytes start);
 

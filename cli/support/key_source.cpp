@@ -11,12 +11,6 @@ namespace {
 
 constexpr size_t kMaxTextBatchBytes = size_t{256} << 10;
 
-std::string_view trimmed(std::string_view line) {
-  constexpr std::string_view kEdges = " \t,;\"";
-  line.remove_prefix(std::min(line.find_first_not_of(kEdges), line.size()));
-  return line.substr(0, line.find_last_not_of(kEdges) + 1);
-}
-
 // A line that fails may be a good key among other columns, which a new copy would not mend.
 Bytes unwrap_line(file::Armor& armor, std::string_view line) {
   try {
@@ -64,7 +58,7 @@ KeyFile::KeyFile(file::Input input) : input_(std::move(input)) {
 
 bool KeyFile::read_line(Wait wait) {
   const std::optional<std::string_view> line = lines_.next_filled(wait);
-  if (line) located([&] { return lines_.place(); }, [&] { decode(trimmed(*line)); });
+  if (line) located([&] { return lines_.place(); }, [&] { decode(stripped(*line, " \t,;\"")); });
   return line.has_value();
 }
 

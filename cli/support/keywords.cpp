@@ -26,11 +26,6 @@ void require_one_column(const SetReader& set) {
   if (set.columns() != 1) throw BadInput("a keyword is one column; give --column once");
 }
 
-std::string_view unpadded(std::string_view field) {
-  field.remove_prefix(std::min(field.find_first_not_of(' '), field.size()));
-  return field.substr(0, field.find_last_not_of(' ') + 1);
-}
-
 }  // namespace
 
 uint8_t read_weighted_keywords(const Arguments& arguments, fss::MultiFunction& function) {
@@ -39,8 +34,7 @@ uint8_t read_weighted_keywords(const Arguments& arguments, fss::MultiFunction& f
               [&] { return items::Normalization::parse(arguments.text("--normalize")); });
   arguments.needs("--weight-column", "--column");
   const bool has_weights = arguments.has("--weight-column");
-  SetReader set(arguments, arguments.text("--input"),
-                has_weights ? std::optional(arguments.text("--weight-column")) : std::nullopt,
+  SetReader set(arguments, arguments.text("--input"), arguments.optional_text("--weight-column"),
                 SetReader::Tabs::expected);
   require_one_column(set);
 
@@ -54,7 +48,7 @@ uint8_t read_weighted_keywords(const Arguments& arguments, fss::MultiFunction& f
     std::string_view number = has_weights ? row->label : "1";
     if (const size_t tab = keyword.find('\t');
         !arguments.has("--column") && tab != std::string_view::npos) {
-      if (const std::string_view rest = unpadded(keyword.substr(tab + 1)); !rest.empty())
+      if (const std::string_view rest = stripped(keyword.substr(tab + 1), " "); !rest.empty())
         number = rest;
       keyword = keyword.substr(0, tab);
     }
@@ -63,7 +57,7 @@ uint8_t read_weighted_keywords(const Arguments& arguments, fss::MultiFunction& f
               item.clear();
               normalization.append(keyword, item);
               if (item.empty()) return void(++empty);
-              parse_element(unpadded(number), group, "WEIGHT", weight);
+              parse_element(stripped(number, " "), group, "WEIGHT", weight);
               if (function.size() == fss::MultiShape::kMaxPoints)
                 throw BadInput("a key holds at most 2^20 keywords");
               function.add_point(hash(item), weight);

@@ -3,8 +3,6 @@
 namespace halftree::cli {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-
 // The offset of the first line end at or after `from`, or else of the end of the whole units.
 size_t find_end(Charset charset, Bytes text, size_t from) {
   constexpr uint64_t kEachByte = 0x0101010101010101;

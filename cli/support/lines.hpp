@@ -2,6 +2,7 @@
 // CRLF or CR, and with or without a last line end.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -16,6 +17,12 @@ namespace halftree::cli {
 /// Whether a reader may wait for input. A batch waits for its first line only, and so is answered
 /// while the writer of a pipe is still thinking about the next.
 enum class Wait : bool { no, yes };
+
+/// `text` without any of the characters `padding` at its ends.
+inline std::string_view stripped(std::string_view text, std::string_view padding) {
+  text.remove_prefix(std::min(text.find_first_not_of(padding), text.size()));
+  return text.substr(0, text.find_last_not_of(padding) + 1);
+}
 
 class LineReader {
  public:

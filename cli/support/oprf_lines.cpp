@@ -16,7 +16,6 @@ using oprf::Field;
 constexpr size_t kMaxLineBytes = LineReader::kMaxLineBytes;
 constexpr size_t kTextPerJob = size_t{1} << 20;
 constexpr size_t kReadAheadBytes = size_t{32} << 20;
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 }  // namespace
 
@@ -105,8 +104,8 @@ Options OprfLines::options() {
   return {
       {"--input", "FILE", "Read the inputs, one a line, from FILE", Option::kInput, "-"},
       {"--function", "NAME", "o-gold, uc-gold, or raw for (k + x)^g of numbers", 0, "o-gold"},
-      {"--format", "FORMAT", "text, raw or npy", 0, "text"},
-      {"--out", "FILE", "Write to FILE (default: standard output)"},
+      value_format_option(),
+      out_option(),
   };
 }
 
@@ -162,9 +161,7 @@ Bytes OprfLines::split_line(Bytes& rest, uint64_t number) const {
   line = line.substr(0, end);
   if (end != std::string_view::npos && line.ends_with('\r')) line.remove_suffix(1);
   require_short(line.size(), number);
-  if (number == 1 && function_ != Function::raw &&
-      (line.starts_with(kByteOrderMark) || line.starts_with("\xff\xfe") ||
-       line.starts_with("\xfe\xff"))) {
+  if (number == 1 && function_ != Function::raw && marked_charset(bytes_of(line))) {
     log::note(input_.name(),
               " starts with a byte order mark, which is taken as part of line 1; "
               "save it as UTF-8 without one if that is not meant");
@@ -178,8 +175,7 @@ Bytes OprfLines::split_line(Bytes& rest, uint64_t number) const {
 Field OprfLines::parse(Bytes line, uint64_t number) const {
   std::string_view text = text_of(line);
   if (number == 1 && text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  text = text.substr(0, text.find_last_not_of(" \t") + 1);
+  text = stripped(text, " \t");
   Field element{};
   const Parsed parsed = parse_word_vartime(text, element);
   if (parsed == Parsed::ok && element.is_canonical()) return element;

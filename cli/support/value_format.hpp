@@ -10,6 +10,10 @@ namespace halftree::cli {
 
 enum class Format : uint8_t { text, raw, npy };
 
+inline Option value_format_option() {
+  return {"--format", "FORMAT", "text, raw or npy", 0, "text"};
+}
+
 inline Format format_from(const Arguments& arguments, std::string_view option) {
   return arguments.choice<Format>(
       option, {{"text", Format::text}, {"raw", Format::raw}, {"npy", Format::npy}});
