@@ -6,6 +6,7 @@
 #include "halftree/dkg/keys.hpp"
 #include "halftree/fss/dealer.hpp"
 #include "support/call.hpp"
+#include "support/fields.hpp"
 #include "support/key_sink.hpp"
 #include "support/lines.hpp"
 #include "support/log.hpp"

@@ -4,8 +4,8 @@
 #include "halftree/base/number.hpp"
 #include "halftree/psi/label.hpp"
 #include "support/container_file.hpp"
-#include "support/encoder.hpp"
 #include "support/log.hpp"
+#include "support/set_encoder.hpp"
 
 namespace halftree::cli {
 namespace {

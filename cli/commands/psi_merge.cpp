@@ -3,10 +3,10 @@
 #include "commands/commands.hpp"
 #include "halftree/base/number.hpp"
 #include "support/container_file.hpp"
-#include "support/encoder.hpp"
 #include "support/log.hpp"
-#include "support/memory.hpp"
+#include "support/open_files.hpp"
 #include "support/progress.hpp"
+#include "support/set_encoder.hpp"
 
 namespace halftree::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include "support/call.hpp"
 #include "support/container_file.hpp"
 #include "support/encoding_cache.hpp"
-#include "support/labelled_row.hpp"
+#include "support/label_column.hpp"
 #include "support/log.hpp"
 #include "support/pins.hpp"
 #include "support/progress.hpp"

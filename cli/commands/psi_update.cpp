@@ -5,10 +5,10 @@
 #include "halftree/base/number.hpp"
 #include "halftree/psi/patch.hpp"
 #include "support/container_file.hpp"
-#include "support/encoder.hpp"
 #include "support/log.hpp"
 #include "support/pins.hpp"
 #include "support/progress.hpp"
+#include "support/set_encoder.hpp"
 
 namespace halftree::cli {
 namespace {

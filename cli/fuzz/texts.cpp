@@ -8,7 +8,7 @@
 #include "halftree/net/endpoint.hpp"
 #include "support/claims.hpp"
 #include "support/inert.hpp"
-#include "support/labelled_row.hpp"
+#include "support/label_column.hpp"
 #include "support/set_reader.hpp"
 
 namespace halftree::cli::fuzz {

@@ -105,4 +105,13 @@ void parse_element(std::string_view field, const arith::Group& group, std::strin
   }
 }
 
+Index parse_point_line(std::string_view line, const fss::Shape& shape, std::string_view fallback,
+                       MutableBytes beta) {
+  Fields fields(line);
+  const Index alpha = parse_point(fields.first(), shape.bits(), "ALPHA");
+  parse_element(fields.next().value_or(fallback), shape.group(), "BETA", beta);
+  if (fields.next()) throw BadInput("it has more than two numbers; a line is ALPHA [BETA]");
+  return alpha;
+}
+
 }  // namespace halftree::cli

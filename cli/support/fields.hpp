@@ -6,6 +6,7 @@
 
 #include "halftree/arith/group.hpp"
 #include "halftree/base/block.hpp"
+#include "halftree/fss/shape.hpp"
 
 namespace halftree::cli {
 
@@ -32,5 +33,9 @@ Index parse_point(std::string_view field, unsigned bits, std::string_view what);
 void parse_element(std::string_view field, const arith::Group& group, std::string_view what,
                    MutableBytes element);
 ///@}
+
+/// The line ALPHA [BETA], where BETA is `fallback` if it is left out. Throws BadInput.
+Index parse_point_line(std::string_view line, const fss::Shape& shape, std::string_view fallback,
+                       MutableBytes beta);
 
 }  // namespace halftree::cli

@@ -1,4 +1,4 @@
-// What this process holds: resident memory, and open files.
+// The resident memory of this process.
 #pragma once
 
 #include <cstdint>
@@ -10,8 +10,5 @@ uint64_t peak_memory_bytes();
 
 /// Starts the peak again from what is held now, where the system allows.
 void reset_peak_memory();
-
-/// Raises the limit on open files as far as the system lets it.
-void allow_many_files();
 
 }  // namespace halftree::cli

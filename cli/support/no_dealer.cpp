@@ -33,15 +33,6 @@ bool has_peer(const Call& call) {
   return false;
 }
 
-Index parse_point_line(std::string_view line, const fss::Shape& shape, std::string_view fallback,
-                       MutableBytes beta) {
-  Fields fields(line);
-  const Index alpha = parse_point(fields.first(), shape.bits(), "ALPHA");
-  parse_element(fields.next().value_or(fallback), shape.group(), "BETA", beta);
-  if (fields.next()) throw BadInput("it has more than two numbers; a line is ALPHA [BETA]");
-  return alpha;
-}
-
 KeyParty::KeyParty(Call& call, const fss::Shape& shape,
                    const std::function<void(size_t)>& require_count)
     : call_(call),

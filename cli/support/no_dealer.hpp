@@ -14,10 +14,6 @@ Options peer_options();
 /// Whether one of the two was given. If not, it refuses the others.
 bool has_peer(const Call& call);
 
-/// The line ALPHA [BETA], where BETA is `fallback` if it is left out. Throws BadInput.
-Index parse_point_line(std::string_view line, const fss::Shape& shape, std::string_view fallback,
-                       MutableBytes beta);
-
 /// One party's run: its shares, its peer, and where its keys go.
 class KeyParty {
  public:

@@ -10,7 +10,7 @@
 #include "halftree/net/server.hpp"
 #include "support/link.hpp"
 #include "support/log.hpp"
-#include "support/memory.hpp"
+#include "support/open_files.hpp"
 
 namespace halftree::cli {
 namespace {

@@ -15,9 +15,9 @@ using zk::Wire;
 constexpr size_t kRowsPerSegment = 64;
 
 // Puts each correlation at the start of a row.
-class Collector final : public silent::Outlet {
+class RowCollector final : public silent::Outlet {
  public:
-  Collector(size_t count, size_t share_width, size_t row_width)
+  RowCollector(size_t count, size_t share_width, size_t row_width)
       : share_width_(share_width), row_width_(row_width) {
     rows.reserve(count * row_width);
   }
@@ -46,7 +46,7 @@ size_t correlations_for(const Order& order) {
   return order.count + (is_proved(order) ? 1 : 0);
 }
 
-void run_vole(Session& session, const Order& order, silent::Role role, Collector& collector) {
+void run_vole(Session& session, const Order& order, silent::Role role, RowCollector& collector) {
   silent::extend(session,
                  {silent::Type::gold384, role, correlations_for(order), silent::Security::malicious,
                   order.base_ot, order.threads, is_proved(order) ? nullptr : order.progress},
@@ -162,7 +162,7 @@ class Commitments {
 }  // namespace
 
 ServerVole make_server_vole(Session& session, const Order& order) {
-  Collector collector(correlations_for(order), 1, 1);
+  RowCollector collector(correlations_for(order), 1, 1);
   run_vole(session, order, silent::Role::sender, collector);
   return {std::move(collector.delta), std::move(collector.rows)};
 }
@@ -206,7 +206,7 @@ ServerStock prepare_as_server(Session& session, const Order& order, const Secret
 ClientStock prepare_as_client(Session& session, const Order& order, const PublicKey& key) {
   channel::Channel& channel = session.channel();
   const size_t width = ClientPart::width(order.security);
-  Collector collector(correlations_for(order), 2, width);
+  RowCollector collector(correlations_for(order), 2, width);
   run_vole(session, order, silent::Role::receiver, collector);
   SecretVector<Field>& rows = collector.rows;
   if (!is_proved(order)) {

@@ -1,4 +1,4 @@
-#include "support/encoder.hpp"
+#include "support/set_encoder.hpp"
 
 #include <ctime>
 

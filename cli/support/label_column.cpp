@@ -1,4 +1,4 @@
-#include "support/labelled_row.hpp"
+#include "support/label_column.hpp"
 
 #include <algorithm>
 
