@@ -22,12 +22,9 @@ class Peer {
   explicit Peer(const Arguments& arguments);
   ~Peer();
 
-  /// Whether this side was given --listen, rather than --connect.
-  bool listens() const { return link_.listens; }
-
   /// For commands with no roles of their own, where the side that listens is party 0.
   ///@{
-  unsigned party() const { return listens() ? 0 : 1; }
+  unsigned party() const { return link_.listens ? 0 : 1; }
   channel::Role role() const { return {party(), {"--listen", "--connect"}, "the option"}; }
   ///@}
 

@@ -27,7 +27,7 @@ std::string utc_now() {
   return concat(std::put_time(gmtime_r(&now, &parts), "%FT%TZ"));
 }
 
-// Threads that start later inherit the mask, so only sigwait takes these.
+// Threads that start later inherit the mask, so only sigtimedwait takes these.
 sigset_t hold_signals(std::initializer_list<int> signals) {
   sigset_t set;
   sigemptyset(&set);

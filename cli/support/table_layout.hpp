@@ -36,7 +36,7 @@ std::optional<Layout> find_layout(TextFile& file, const TableRequest& request);
 /// Whether a file that is about to be read as a list of lines was more likely meant as a table.
 bool looks_like_table(TextFile& file);
 
-/// Whether one of the lines that those look at has a tab.
+/// Whether one of the lines that looks_like_table samples has a tab.
 bool has_tabs(TextFile& file);
 
 }  // namespace halftree::cli

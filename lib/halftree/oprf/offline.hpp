@@ -7,8 +7,7 @@
 // Against a malicious server, three flights come in between, over a second VOLE the other way:
 //
 //  1. The server commits to its key, to Delta, and for each evaluation to v, a mask and mask * v.
-//  It
-//     proves that each mask is a 2^128th power, and that the key has two leading zero bits and
+//     It proves that each mask is a 2^128th power, and that the key has two leading zero bits and
 //     gives the public key. The challenges are by Fiat-Shamir.
 //  2. The client opens a random sum of its correlations, masked by a spare one (step 5e).
 //  3. The server checks that, and shows that its commitments agree with it, and with key - Delta.

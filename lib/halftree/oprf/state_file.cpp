@@ -7,8 +7,8 @@ namespace {
 
 using Verdict = channel::Admission::Verdict;
 
-// Frame 0 is the mark. Frame 1 is the state. Each row
-// has a frame of its own, so that overwriting one can harm no other.
+// Frame 0 is the mark. Frame 1 is the state. Each row has a frame of its own, so that overwriting
+// one can harm no other.
 constexpr uint32_t kFirstRowFrame = 2;
 constexpr size_t kRowsPerWrite = 4096;
 

@@ -13,15 +13,13 @@
 
 namespace halftree::ot {
 
-/// The random OTs that an extension takes, in which its sender chooses: one for each bit of a node.
-inline constexpr size_t kExtensionBaseOts = 128;
-
 /// The most that one call gives, as it holds them all.
 inline constexpr size_t kMaxExtension = size_t{1} << 22;
 
 template <AnyNode Node>
 class BasicExtensionSender {
  public:
+  /// Takes a random OT for each bit of a node.
   BasicExtensionSender(channel::Session& session, Stock<Chosen<Node>>& base_ots);
   /// Runs base OTs of its own.
   static BasicExtensionSender start(channel::Session& session, BaseOt kind);

@@ -17,7 +17,7 @@ using channel::Session;
 // One extension, called for each count in turn.
 struct ExtendedOts : DealtOts {
   explicit ExtendedOts(const std::vector<size_t>& counts, const Edit& edit = {})
-      : DealtOts(kExtensionBaseOts) {
+      : DealtOts(kLevelOf<Block>) {
     run(
         [&](Session& session) {
           ExtensionSender sender(session, chosen);

@@ -18,16 +18,14 @@ namespace halftree::ot {
 
 inline constexpr size_t kOtsPerProduct = arith::BlsFr::kBits + 129;
 
-/// The most of one call.
-inline constexpr size_t kMaxProducts = kMaxExtension / kOtsPerProduct;
-
 struct Products {
   SecretVector<arith::BlsFr> factors;  ///< The receiver's, which are random.
   SecretVector<arith::BlsFr> shares;
   Block challenge;  ///< The receiver drew it after the OTs, and both know it.
 };
 
-/// These throw CheckFailed. The sender's result has no factors.
+/// These throw CheckFailed. The sender's result has no factors. One call takes at most
+/// kMaxExtension OTs.
 ///@{
 Products send_products(channel::Session& session, ExtensionSender& extension,
                        std::span<const arith::BlsFr> factors);

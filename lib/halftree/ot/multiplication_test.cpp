@@ -15,7 +15,7 @@ using channel::Session;
 struct Multiplied : DealtOts {
   explicit Multiplied(const std::vector<Scalars>& calls, const Edit& by_sender = {},
                       const Edit& by_receiver = {})
-      : DealtOts(kExtensionBaseOts) {
+      : DealtOts(kLevelOf<Block>) {
     run(
         [&](Session& inner) {
           Editor editor(inner, by_sender);
@@ -80,7 +80,7 @@ TEST_CASE("A spoiled correction shifts the product just if its OT's bit is set",
   const Scalar& factor = honest.received[0].factors[0];
 
   // With the same dealt OTs, these are the bits of each run here.
-  DealtOts ots(kExtensionBaseOts);
+  DealtOts ots(kLevelOf<Block>);
   SecretVector<Block> macs;
   ots.run([&](Session& s) { ExtensionSender(s, ots.chosen).extend(kOtsPerProduct); },
           [&](Session& s) { macs = ExtensionReceiver(s, ots.offered).extend(kOtsPerProduct); }, {});

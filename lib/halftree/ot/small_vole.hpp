@@ -37,7 +37,6 @@ class BasicSmallVoles {
   static BasicSmallVoles choose(channel::Session& session, Stock<Chosen<Node>>& ots, size_t count,
                                 unsigned bits);
 
-  size_t size() const { return seeds_.size() >> bits_; }
   unsigned bits() const { return bits_; }
 
   /// The sender's digit i.

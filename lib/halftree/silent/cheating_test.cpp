@@ -187,7 +187,7 @@ TEST_CASE("A number outside the field is refused wherever an element is sent", "
 // gives the true lower coefficients as its proof. It stops once the sender has gone on.
 void request_multiple(channel::Session& session, const Plan& plan, Gf128 r) {
   const ot::BaseVole<Gf128> base_vole(plan.base_count);
-  auto first_ots = ot::choose_base_ots(session, ot::BaseOt::post_quantum, ot::kExtensionBaseOts);
+  auto first_ots = ot::choose_base_ots(session, ot::BaseOt::post_quantum, kLevelOf<Block>);
   ot::ExtensionSender reversed(session, first_ots);
   auto ots = ot::offer_from_cots(session, reversed.delta(), reversed.extend(base_vole.ots()));
   ot::Stock bases(base_vole.receive(session, ots));

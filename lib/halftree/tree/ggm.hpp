@@ -54,9 +54,8 @@ class BasicGgm {
     requires(!WideNode<Node>)
       : hash_(hash) {}
 
-  /// From now on, the hash is under the public `key`. One AES call tests a
-  /// guess at delta against every level of every tree under one key, so trees that share delta each
-  /// need their own.
+  /// From now on, the hash is under the public `key`. One AES call tests a guess at delta against
+  /// every level of every tree under one key, so trees that share delta each need their own.
   void rekey(const Block& key) { hash_.rekey(key); }
 
   /// cGGM.FullEval. Sets left_sums[i - 1] to K_i^0; K_i^1 is that XOR delta.
