@@ -139,8 +139,8 @@ def test_keys_are_not_shares(form):
     [
         ("cot.0", "it holds correlations, not shares"),
         ("vole-p61.1", "it holds correlations, not shares"),
-        ("cot-seed.0", "it is a pcg-seed file, not shares"),
-        ("pprf.key", "it is a pprf-key file, not shares"),
+        ("cot-seed.0", "it is of the kind pcg-seed, not shares"),
+        ("pprf.key", "it is of the kind pprf-key, not shares"),
     ],
 )
 def test_other_halftree_files_are_named_by_their_kind(name, cause):

@@ -138,7 +138,8 @@ Options options_around(const Options& own) {
   return own +
          Options{
              {"--group", "GROUP", "bit, u8, u16, u32, u64, u128, xorN or mod:M", 0, "u64"},
-             {"--scheme", "SCHEME", "auto, sum, big-state, okvs or batch-code", 0, "auto"},
+             {"--scheme", "SCHEME", "auto, sum, big-state, okvs or, for points, batch-code", 0,
+              "auto"},
              {"--max-points", "T",
               "Make keys that could hold T lines, and so hide how many there are"},
          } +

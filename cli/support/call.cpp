@@ -42,7 +42,7 @@ Report usage(double seconds, const channel::Traffic& traffic, uint64_t peak_byte
 
 Options Call::common_options() {
   return {
-      {"--force", "", "Let an output replace a file that holds a secret"},
+      {"--force", "", "Let an output replace a key or other protected file"},
       {"--threads", "N", "Use up to N threads (default: all cores)"},
       {"--stats", "FILE", "Write time, traffic and memory as JSON"},
       {"--quiet", "", "Print only errors on standard error"},

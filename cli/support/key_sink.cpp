@@ -62,7 +62,7 @@ void PairOutputs::write(const std::array<fss::MultiKey, 2>& keys, Block id) cons
 Options KeySink::options() {
   return {
       {"--out", "PREFIX",
-       "Write PREFIX.0 and PREFIX.1, or with a peer that one file (default: print text)"},
+       "Write PREFIX.0 and PREFIX.1, or with no dealer that one file (default: print text)"},
       {"--out0", "FILE", "Write party 0's keys to FILE"},
       {"--out1", "FILE", "Write party 1's keys to FILE"},
   };

@@ -57,8 +57,8 @@ Options SetReader::options() {
 
 Options SetReader::format_options() {
   return {
-      {"--column", "NAME|NUMBER", "Read a table, and take this column; repeat it to join several",
-       Option::kRepeated},
+      {"--column", "NAME|NUMBER",
+       "Read a table, and take this column; for PSI, repeat it to join several", Option::kRepeated},
       {"--separator", "CHAR", "comma, semicolon, tab, pipe or a character (default: detected)"},
       {"--header-line", "N", "The line that the header is on (default: detected)"},
       {"--no-header", "", "The table has no header"},

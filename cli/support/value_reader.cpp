@@ -21,7 +21,7 @@ std::string why_not_shares(file::Kind kind) {
   if (kind == Kind::cot || kind == Kind::random_ot || kind == Kind::vole) {
     return "it holds correlations, not shares; test a pair with check, or take a part with export";
   }
-  return concat("it is a ", name_of(kind), " file, not shares; give the output of dpf-eval");
+  return concat("it is of the kind ", name_of(kind), ", not shares; give the output of dpf-eval");
 }
 
 }  // namespace

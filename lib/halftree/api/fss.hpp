@@ -1,7 +1,8 @@
 // Function secret sharing for other programs. This is an installed header: later releases keep all
 // that it declares. See halftree-library(7).
 //
-// Bad arguments and bad files throw std::runtime_error, with a message that holds no secret.
+// Bad arguments, bad files and a bad HALFTREE_BACKEND throw std::runtime_error, with a message that
+// holds no secret. An output may then be partly written.
 #pragma once
 
 #include <array>
@@ -23,7 +24,7 @@ class Keys {
  public:
   /// A pair for each alpha, in the wide layout: DPFs that are its beta there and 0 elsewhere, or
   /// DCFs that are its beta below it and 0 from it on. `group` is as for --group. Each beta is
-  /// little-endian, in the group's width; a `bit` has a byte to itself.
+  /// little-endian, in the group's width; a `bit` has a byte to itself, and a `mod:M` eight.
   ///@{
   static std::array<Keys, 2> generate_dpf(unsigned bits, std::string_view group,
                                           std::span<const Point> alphas,
@@ -44,7 +45,7 @@ class Keys {
   Keys& operator=(Keys&&) noexcept;
   ~Keys();
 
-  std::size_t size() const;
+  std::size_t size() const;  ///< The number of keys.
   unsigned party() const;
   unsigned bits() const;
   std::string group() const;
@@ -52,8 +53,8 @@ class Keys {
   /// The size of all keys' shares at so many points.
   std::size_t share_bytes(std::size_t points) const;
 
-  /// Writes each key's shares in turn, as `dpf-eval --format raw` does. `shares` must have
-  /// share_bytes for the points.
+  /// Writes each key's shares in turn, as `dpf-eval --format raw` does, so bits are packed
+  /// with no gap between keys. `shares` must have share_bytes for the points.
   ///@{
   void evaluate(std::span<const Point> points, std::span<std::uint8_t> shares);
   void evaluate_range(Point first, std::size_t count, std::span<std::uint8_t> shares);

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "halftree/kernel/dispatch.hpp"
 #include "testing/catch.hpp"
 #include "testing/plain.hpp"
 #include "testing/plain_field.hpp"
@@ -43,6 +44,29 @@ TEST_CASE("Inputs that collide under H(x ^ i) do not under the tweakable hash", 
   std::set<Buffer> pads;
   for (const Block& pad : blocks) pads.insert(copy_of(bytes_in(pad)));
   CHECK(pads.size() == kCount);
+}
+
+TEST_CASE("The kernel's bit products are the lowest bits of the tweakable hash", "[crypto]") {
+  testing::SeededRandom random;
+  const testing::Blocks cots = random.blocks(128);
+  const auto key = random.draw<Block>();
+  const auto delta = random.draw<Block>();
+  testing::Blocks pads = cots;
+  testing::Blocks others = cots;
+  for (Block& other : others) other ^= delta;
+  TweakableHash(key).apply(64, pads);
+  TweakableHash(key).apply(64, others);
+
+  const bool is_sender = GENERATE(false, true);
+  std::array<uint64_t, 2> factors{};
+  std::array<uint64_t, 2> products{};
+  kernel::active().bit_products(
+      Aes(key).expanded(),
+      {cots.data(), 2, 64, is_sender ? &delta : nullptr, factors.data(), products.data()});
+  for (size_t i = 0; i < cots.size(); ++i) {
+    REQUIRE((products[i / 64] >> i % 64 & 1) == pads[i].lsb());
+    REQUIRE((factors[i / 64] >> i % 64 & 1) == (is_sender ? pads[i] ^ others[i] : cots[i]).lsb());
+  }
 }
 
 }  // namespace

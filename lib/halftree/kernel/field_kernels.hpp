@@ -77,6 +77,22 @@ void p61_from_pads(const Block* pads, size_t pairs, uint64_t* elements) {
   });
 }
 
+template <class Lane>
+Block p61_sum_pairs(const Block* pairs, uint32_t count, uint32_t hole) {
+  Finder<Lane> finder(hole);
+  Vec<Lane> sums{};
+  for_each_batch<Lane, 4>(count, [&]<class Batch>(Batch batch) HALFTREE_INLINE {
+    Vec<Lane> some{};
+    HALFTREE_UNROLL
+    for (size_t k = 0; k < Batch::kVectors; ++k)
+      some += Batch::used(batch.load(pairs, k)) & ~finder.next();
+    sums = p61_fold(sums + some);
+  });
+  uint64_t totals[2] = {};
+  for (size_t word = 0; word < 2 * Lane::kBlocks; ++word) totals[word % 2] += sums[word];
+  return {p61_reduce(totals[0]), p61_reduce(totals[1])};
+}
+
 /// Exchanges, between each two rows `kDistance` apart, the squares of bits off their diagonal.
 template <class Lane, size_t kDistance>
 HALFTREE_INLINE inline void exchange_squares(Vec<Lane> (&rows)[128]) {

@@ -105,6 +105,30 @@ TEST_CASE_METHOD(EachBackend, "Kernel: p61_from_pads", "[kernel]") {
   });
 }
 
+TEST_CASE_METHOD(EachBackend, "Kernel: p61_sum_pairs and set_block", "[kernel]") {
+  constexpr uint64_t kP = kOnes >> 3;
+  const bool is_largest = GENERATE(false, true);
+  const auto element = [&] { return is_largest ? kP - 1 : random.draw<uint64_t>() % kP; };
+  for_counts_to(35, [&](const Kernels& kernels, size_t size) {
+    const auto count = static_cast<uint32_t>(size);
+    Blocks pairs(count + 2);
+    for (Block& pair : pairs) pair = {element(), element()};
+    for (uint32_t hole = 0; hole <= count; ++hole) {
+      Block sums{};
+      for (size_t i = 0; i < count; ++i) {
+        if (i != hole) sums = {(sums.low + pairs[i].low) % kP, (sums.high + pairs[i].high) % kP};
+      }
+      REQUIRE(kernels.p61_sum_pairs(pairs.data(), count, hole) == sums);
+
+      Blocks set = pairs;
+      Blocks expected = pairs;
+      if (hole < count) expected[hole] = sums;
+      kernels.set_block(set.data(), count, hole, sums);
+      REQUIRE(set == expected);
+    }
+  });
+}
+
 TEST_CASE_METHOD(EachBackend, "Kernel: transpose", "[kernel]") {
   const size_t gap = GENERATE(0, 1);
   for_counts_to(9, [&](const Kernels& kernels, size_t blocks) {

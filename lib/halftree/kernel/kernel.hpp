@@ -174,6 +174,8 @@ struct Kernels {
 
   /// XORs values[0] and values[1] into pair `index` of `pairs`, by touching all of them.
   void (*xor_into_pair)(Block* nodes, uint32_t pairs, uint32_t index, const Block* values);
+  /// Sets block `index` of `count` to `value`, by touching all of them.
+  void (*set_block)(Block* blocks, uint32_t count, uint32_t index, const Block& value);
   /// Clears the bits of row i that lie outside [bounds[2i], bounds[2i + 1]), by touching all.
   void (*keep_bits)(uint8_t* rows, size_t row_bytes, size_t count, const uint16_t* bounds);
   /// XORs into `sum` those of `count` records whose bit in `selection` is set, reading all.
@@ -194,6 +196,9 @@ struct Kernels {
   void (*square_gold384)(uint64_t* elements, size_t count, unsigned times);
   /// Each three blocks give two elements mod 2^61 - 1: the sums of their low and their high words.
   void (*p61_from_pads)(const Block* pads, size_t pairs, uint64_t* elements);
+  /// Likewise sums the low and the high words of all `count` pairs but that at `hole`, which may
+  /// lie past them. It reads them all.
+  Block (*p61_sum_pairs)(const Block* pairs, uint32_t count, uint32_t hole);
   /// Bit c of row r becomes bit r of column c, which has `blocks` blocks at columns + c * stride.
   void (*transpose)(const Block* columns, size_t stride, size_t blocks, Block* rows);
 

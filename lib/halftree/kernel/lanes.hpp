@@ -108,6 +108,24 @@ struct Batch {
   }
 };
 
+/// Goes along an array of blocks, a vector at a time, with a mask of ones on block `index` alone.
+template <class Lane>
+class Finder {
+ public:
+  HALFTREE_INLINE explicit Finder(uint32_t index) {
+    for (uint32_t word = 0; word < 4 * Lane::kBlocks; ++word) distance_[word] = index - word / 4;
+  }
+
+  HALFTREE_INLINE Vec<Lane> next() {
+    const auto here = reinterpret_cast<Vec<Lane>>(distance_ == 0);
+    distance_ -= static_cast<uint32_t>(Lane::kBlocks);
+    return here;
+  }
+
+ private:
+  typename VectorOf<uint32_t, sizeof(Vec<Lane>)>::Type distance_{};
+};
+
 /// Covers `count` items in ascending order: full batches, then single vectors, then an odd block.
 /// Each vector of the tail waits on no other, so the processor overlaps them by itself.
 template <class Lane, size_t kBatch = Lane::kBatch, class Body>

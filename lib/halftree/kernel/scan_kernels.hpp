@@ -22,6 +22,16 @@ void xor_into_pair(Block* nodes, uint32_t pairs, uint32_t index, const Block* va
 }
 
 template <class Lane>
+void set_block(Block* blocks, uint32_t count, uint32_t index, const Block& value) {
+  const Vec<Lane> values = Lane::broadcast(&value);
+  Finder<Lane> finder(index);
+  for_each_batch<Lane, 1>(count, [&](auto batch) HALFTREE_INLINE {
+    const Vec<Lane> here = finder.next();
+    batch.store(blocks, 0, (batch.load(blocks, 0) & ~here) | (values & here));
+  });
+}
+
+template <class Lane>
 void select_point(const void* table, size_t count, uint64_t index, void* point) {
   using Counters = typename VectorOf<uint32_t, sizeof(Vec<Lane>)>::Type;
   constexpr size_t kVectors = kPointBytes / sizeof(Vec<Lane>);

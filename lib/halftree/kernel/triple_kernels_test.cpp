@@ -1,4 +1,3 @@
-#include "halftree/crypto/tweakable_hash.hpp"
 #include "halftree/kernel/dispatch.hpp"
 #include "testing/catch.hpp"
 #include "testing/random.hpp"
@@ -19,29 +18,6 @@ std::vector<F4Row> random_rows(size_t count, uint64_t seed) {
   std::vector<F4Row> rows(count);
   testing::SeededRandom(seed).fill(mutable_bytes_of(std::span(rows)));
   return rows;
-}
-
-TEST_CASE("bit products are the lsbs of the tweakable hash") {
-  testing::SeededRandom random;
-  const testing::Blocks cots = random.blocks(128);
-  const auto key = random.draw<Block>();
-  const auto delta = random.draw<Block>();
-  testing::Blocks pads = cots;
-  testing::Blocks others = cots;
-  for (Block& other : others) other ^= delta;
-  crypto::TweakableHash(key).apply(64, pads);
-  crypto::TweakableHash(key).apply(64, others);
-
-  const bool is_sender = GENERATE(false, true);
-  std::array<uint64_t, 2> factors{};
-  std::array<uint64_t, 2> products{};
-  active().bit_products(
-      crypto::Aes(key).expanded(),
-      {cots.data(), 2, 64, is_sender ? &delta : nullptr, factors.data(), products.data()});
-  for (size_t i = 0; i < cots.size(); ++i) {
-    REQUIRE((products[i / 64] >> i % 64 & 1) == pads[i].lsb());
-    REQUIRE((factors[i / 64] >> i % 64 & 1) == (is_sender ? pads[i] ^ others[i] : cots[i]).lsb());
-  }
 }
 
 TEST_CASE("rows multiply in F4") {

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "halftree/base/declassify.hpp"
-
 namespace halftree::oprf {
 namespace {
 
@@ -29,7 +27,7 @@ const PublicKey::Values& PublicKey::points() {
 PublicKey PublicKey::of(const Field& key) {
   PublicKey result{points()};
   evaluate_gold(key, result.values);
-  return ct::declassified(result);
+  return result;
 }
 
 bool PublicKey::is_possible() const {

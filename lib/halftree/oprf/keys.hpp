@@ -6,6 +6,7 @@
 
 #include <array>
 
+#include "halftree/base/declassify.hpp"
 #include "halftree/crypto/hash.hpp"
 #include "halftree/crypto/random.hpp"
 #include "halftree/file/container.hpp"
@@ -43,7 +44,7 @@ class SecretKey {
   static SecretKey generate(crypto::Random& random);
   /// It checks nothing: clients refuse a key that is out of range.
   explicit SecretKey(const Field& element)
-      : element_(element), public_key_(PublicKey::of(element)) {}
+      : element_(element), public_key_(ct::declassified(PublicKey::of(element))) {}
 
   /// Throws BadInput.
   static SecretKey read(file::ContainerReader& reader);

@@ -87,7 +87,8 @@ void Evaluation::receive(channel::Session& session, const PublicKey& key) {
     }
   }
   for (size_t i = 0; i < replies_.size(); ++i) {
-    if (replies_[i] == Field{} && PublicKey::of(Field{} - inputs_[i]) != key) {
+    if (replies_[i] == Field{} &&
+        !crypto::equal(bytes_in(PublicKey::of(Field{} - inputs_[i])), bytes_in(key))) {
       throw CheckFailed("the server's reply is zero: it cheats");
     }
   }

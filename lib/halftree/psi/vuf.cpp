@@ -25,7 +25,8 @@ bool verify_vuf(const G2& key, std::span<const Scalar> inputs, std::span<const G
   SecretVector<Scalar> factors(inputs.size());
   Scalar total{};
   for (size_t i = 0; i < inputs.size(); ++i) {
-    if (ct::declassified(values[i].is_identity())) {  // Then the key is -x, or the check fails.
+    // The protocols let a server bring this about only where it knows that it does.
+    if (ct::declassified(values[i].is_identity())) {
       if (!bls::multiply_add(key, Scalar::one(), inputs[i]).is_identity()) return false;
       continue;
     }

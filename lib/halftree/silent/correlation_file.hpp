@@ -1,4 +1,4 @@
-// One party's correlations, or its seed, in the file container. halftree-formats(5) gives the
+// One party's correlations, or its seed, in the file container. halftree-correlations(5) gives the
 // bytes.
 #pragma once
 

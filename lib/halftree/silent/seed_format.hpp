@@ -1,4 +1,4 @@
-// How a seed holds rounds and trees: "Half-Tree", Appendix E.1. halftree-formats(5) gives the
+// How a seed holds rounds and trees: "Half-Tree", Appendix E.1. halftree-correlations(5) gives the
 // bytes. A seed describes its own rounds, so it does not depend on how they were planned.
 #pragma once
 

@@ -77,7 +77,7 @@ class Grower {
       store(out, tree.pads[i] ^ (*left_sums_)[i]);
     }
     if constexpr (Side::kOnPcggm) {
-      const auto [left, right] = side_sums([](size_t) { return ~uint64_t{0}; });
+      const auto [left, right] = side_sums(pairs());
       store(out, std::array{tree.last_pads[0] + left, tree.last_pads[1] + right,
                             left + right - tree.key});
     }
@@ -107,10 +107,11 @@ class Grower {
  private:
   // A leaf takes enough bytes to be within 2^-128 of uniform. With fewer, the sums give away Delta.
   static constexpr size_t kPairNodes = 2 * Field::kPadBytes / sizeof(Node);
+  static constexpr bool kPairIsBlock = std::same_as<Field, arith::P61>;  // It has kernels.
 
   std::span<const Field> convert(std::span<const Node> pads) {
     const std::span<Field> leaves = leaves_.room(size_t{1} << depth_);
-    if constexpr (std::same_as<Field, arith::P61>) {
+    if constexpr (kPairIsBlock) {
       kernel::active().p61_from_pads(pads.data(), leaves.size() / 2, leaves[0].limbs.data());
     } else {
       for (size_t i = 0; i < leaves.size(); ++i) {
@@ -120,34 +121,46 @@ class Grower {
     return leaves;
   }
 
-  // The sums of the left and of the right leaves, each pair under its mask.
-  template <class Mask>
-  std::array<Field, 2> side_sums(Mask mask_of) const {
-    typename Field::Sum left;
-    typename Field::Sum right;
-    for (size_t pair = 0; 2 * pair < leaves_.size(); ++pair) {
-      const uint64_t mask = mask_of(pair);
-      left.add(leaves_[2 * pair] & mask);
-      right.add(leaves_[2 * pair + 1] & mask);
+  uint32_t pairs() const { return static_cast<uint32_t>(leaves_.size() / 2); }
+
+  // The sums of the left and of the right leaves, without those of pair `hole`, if there is one.
+  std::array<Field, 2> side_sums(uint32_t hole) const {
+    if constexpr (kPairIsBlock) {
+      const auto* const blocks = reinterpret_cast<const Block*>(leaves_.data());
+      return std::bit_cast<std::array<Field, 2>>(
+          kernel::active().p61_sum_pairs(blocks, pairs(), hole));
+    } else {
+      typename Field::Sum left;
+      typename Field::Sum right;
+      for (size_t pair = 0; pair < pairs(); ++pair) {
+        const uint64_t mask = ~ct::equal(pair, hole);
+        left.add(leaves_[2 * pair] & mask);
+        right.add(leaves_[2 * pair + 1] & mask);
+      }
+      return {left.total(), right.total()};
     }
-    return {left.total(), right.total()};
   }
 
   // Alpha's sibling is what its side lacks of its sum, and alpha what all lack of psi + M[beta].
   std::span<const Field> mend_pair(const ReceiverTree<Field, Node>& tree) {
-    const uint64_t hole = tree.alpha >> 1;
+    const uint32_t hole = tree.alpha >> 1;
     const uint64_t is_right = ct::mask(tree.alpha & 1);
-    const auto [left, right] = side_sums([&](size_t pair) { return ~ct::equal(pair, hole); });
+    const auto [left, right] = side_sums(hole);
     const Field sibling = tree.last_sum - ct::select(is_right, left, right);
     const Field own = tree.mac - (left + right + sibling);
     const std::array mended = {ct::select(is_right, sibling, own),
                                ct::select(is_right, own, sibling)};
 
     const std::span<Field> leaves = leaves_;
-    for (size_t pair = 0; 2 * pair < leaves.size(); ++pair) {
-      const uint64_t here = ct::equal(pair, hole);
-      leaves[2 * pair] = ct::select(here, mended[0], leaves[2 * pair]);
-      leaves[2 * pair + 1] = ct::select(here, mended[1], leaves[2 * pair + 1]);
+    if constexpr (kPairIsBlock) {
+      kernel::active().set_block(reinterpret_cast<Block*>(leaves.data()), pairs(), hole,
+                                 std::bit_cast<Block>(mended));
+    } else {
+      for (size_t pair = 0; pair < pairs(); ++pair) {
+        const uint64_t here = ct::equal(pair, hole);
+        leaves[2 * pair] = ct::select(here, mended[0], leaves[2 * pair]);
+        leaves[2 * pair + 1] = ct::select(here, mended[1], leaves[2 * pair + 1]);
+      }
     }
     return leaves;
   }
