@@ -85,7 +85,9 @@ def test_two_equals(name, fault):
         roles = ["receiver", "sender"]
         both = [f"{EQUALS[name]} {flags} --out {folder}/{role}".format(role=role) for role in roles]
         results = meet(*both, through=line)
-        done = [r for r, end in zip(roles, results, strict=True) if succeeded_or_said_why(end, line)]
+        done = [
+            r for r, end in zip(roles, results, strict=True) if succeeded_or_said_why(end, line)
+        ]
         assert sorted(os.listdir(folder)) == done, line
         for role in done:
             ok(f"inspect {folder}/{role}")

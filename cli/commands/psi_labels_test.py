@@ -33,7 +33,10 @@ def ask(serve):
 
 def test_a_list_gets_a_tab_and_the_label(ask):
     labels = {"ann": "since 2019", "bob": "", "eve": "é, ü"}
-    assert ask(labels, "eve\nzed\nbob\n ann\neve\n") == "eve\té, ü\nbob\t\n ann\tsince 2019\neve\té, ü\n"
+    assert (
+        ask(labels, "eve\nzed\nbob\n ann\neve\n")
+        == "eve\té, ü\nbob\t\n ann\tsince 2019\neve\té, ü\n"
+    )
 
 
 def test_a_table_gets_a_column_under_its_own_separator(ask):
@@ -48,7 +51,7 @@ HOSTILE = {
     "  @SUM(A1)": "  '@SUM(A1)",
     "-2+3+cmd|' /C calc'!A0": "'-2+3+cmd|' /C calc'!A0",
     "+": "'+",
-    "＝1": "'＝1",  # noqa: RUF001
+    "＝1": "'＝1",
     "a;=1": "a;'=1",
     "a, +b": "a, '+b",
     "-1,5+2*3": "'-1,5+2*3",
@@ -78,12 +81,14 @@ def test_hex_gives_the_exact_bytes(ask):
 
 def test_a_quote_opens_no_cell(ask):
     labels = {"a": '"=1', "b": 'x,"y', "c": 'say "hi"'}
-    assert ask(labels, "a\nb\nc\n") == "a\t\\x22'=1\nb\tx,\\x22y\nc\tsay \"hi\"\n"
+    assert ask(labels, "a\nb\nc\n") == 'a\t\\x22\'=1\nb\tx,\\x22y\nc\tsay "hi"\n'
     assert ask(labels, "who\na\n", "--column who") == 'who,label\na,"""\'=1"\n'
 
 
 def test_a_client_can_do_without_labels(ask):
-    assert ask({"a": "x"}, "who,n\na,1\nb,2\n", "--column who --label-format none") == "who,n\na,1\n"
+    assert (
+        ask({"a": "x"}, "who,n\na,1\nb,2\n", "--column who --label-format none") == "who,n\na,1\n"
+    )
 
 
 def test_long_labels_fill_several_pages(ask):

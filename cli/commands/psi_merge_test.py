@@ -126,7 +126,10 @@ def header(data, at, new):
         (lambda data: forged(data, count=3), "do not add up"),
         (lambda data: reframed(data, 0, lambda frame: frame + frame), "out of order"),
         (lambda data: reframed(data, 0, lambda frame: frame[:-1]), ""),
-        (lambda data: reframed(data, 0, lambda frame: patched(frame, 24, b"\1")), "impossible size"),
+        (
+            lambda data: reframed(data, 0, lambda frame: patched(frame, 24, b"\1")),
+            "impossible size",
+        ),
         (lambda data: header(data, 0, b"\2"), "no part has"),
         (lambda data: header(data, 4, struct.pack("<I", 4097)), "no part has"),
         (lambda data: header(data, 10, b"\2"), "malformed"),

@@ -82,8 +82,8 @@ void patch(Call& call) {
   const psi::Encoding old(file::Input::open(call.text("ENCODING")));
   old.require_key(key, call.text("--public-key"));
   const std::string name = call.text("PATCH");
-  const psi::Patch change =
-      located_checks([&] { return name; }, [&] { return read_file<psi::Patch>(name); });
+  const psi::Patch change = located_checks([&] { return call.text("PATCH"); },
+                                           [&] { return read_file<psi::Patch>(name); });
   const psi::Manifest& next = change.manifest();
   next.require_key(key, name, call.text("--public-key"));
   pins.require(next, name);

@@ -26,7 +26,10 @@ def shares_in(name, count):
     raw = [ok(f"export {name} --part {part} --format raw") for part in "abc"]
     assert {len(part) for part in raw} == {(count + 7) // 8}
     return np.array(
-        [np.unpackbits(np.frombuffer(part, np.uint8), count=count, bitorder="little") for part in raw]
+        [
+            np.unpackbits(np.frombuffer(part, np.uint8), count=count, bitorder="little")
+            for part in raw
+        ]
     )
 
 
@@ -132,7 +135,9 @@ def test_frozen_samples(sample):
             shutil.copy(f"in.{party}", f"t.{party}")
         else:
             ok(f"pcg-expand in.{party} --out t.{party}")
-        assert hashlib.sha256(Path(f"t.{party}").read_bytes()).hexdigest() == sample["sha256"][party]
+        assert (
+            hashlib.sha256(Path(f"t.{party}").read_bytes()).hexdigest() == sample["sha256"][party]
+        )
     require_triples(sample["count"])
 
 

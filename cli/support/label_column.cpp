@@ -38,7 +38,7 @@ std::string defused(std::string_view text, char separator, bool is_table) {
   return safe;
 }
 
-std::string quoted(std::string_view text) {
+std::string in_quotes(std::string_view text) {
   std::string cell = "\"";
   for (const char character : text) cell.append(character == '"' ? 2 : 1, character);
   return cell + '"';
@@ -79,7 +79,7 @@ std::string LabelColumn::row(std::string_view text, std::string_view label) cons
   std::string cell = format_ == Format::hex ? "0x" + to_hex(bytes_of(label))
                                             : defused(inert(label), separator_, is_table_);
   if (is_table_ && cell.find_first_of(concat('"', separator_)) != std::string::npos)
-    cell = quoted(cell);
+    cell = in_quotes(cell);
   const size_t missing = width_ - std::min(width_, width_ > 0 ? cells_in(text) : 0);
   return std::string(text).append(missing + 1, separator_).append(cell);
 }

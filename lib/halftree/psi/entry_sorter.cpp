@@ -105,6 +105,7 @@ EntrySource EntrySorter::sorted() {
   const size_t read_bytes =
       std::clamp(most_bytes_ / run_ends_.size(), kLeastReadBytes, kMostReadBytes);
   std::vector<EntrySource> runs;
+  runs.reserve(run_ends_.size());
   for (uint64_t first = 0; const uint64_t end : run_ends_)
     runs.emplace_back(Run(runs_, std::exchange(first, end), end, read_bytes, has_labels_));
   return merged(std::move(runs));
