@@ -97,6 +97,7 @@ def emulated(cpu):
     return ["qemu-x86_64", "-cpu", cpu]
 
 
+@pytest.mark.uninstrumented
 @pytest.mark.parametrize(
     ("cpu", "backend", "beyond"), [("Nehalem", "portable", "aesni"), ("Westmere", "aesni", "vaes")]
 )
@@ -107,6 +108,7 @@ def test_an_older_processor_gets_a_back_end_that_fits(cpu, backend, beyond):
     fails(2, f"use one of: {backend}", "pprf-gen --bits 8 --out k", under=under, env=env)
 
 
+@pytest.mark.uninstrumented
 @pytest.mark.parametrize(("function", "layout", "group"), SHAPES)
 @pytest.mark.parametrize("cpu", ["Nehalem", "Westmere"])
 def test_an_older_processor_agrees(cpu, function, layout, group):
@@ -125,6 +127,7 @@ def test_the_portable_back_end_meets_a_native_peer(kind, side):
     check_against_a_native_peer(kind, LPN_COUNT[kind], side, env={"HALFTREE_BACKEND": "portable"})
 
 
+@pytest.mark.uninstrumented
 @pytest.mark.parametrize(
     ("kind", "side"), [("rot", 0), ("cot", 1), ("rot-256", 1), ("gf128", 0), ("gold384", 1)]
 )

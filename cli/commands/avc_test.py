@@ -193,6 +193,7 @@ def test_a_state_that_cannot_be_marked_is_not_opened(start):
         assert fails(3, "Permission denied", "avc-open c.state --hide 1").stdout == b""
 
 
+@pytest.mark.uninstrumented
 @pytest.mark.parametrize(("leaves", "trees", "level"), [(2**26, 1, 128), (2**14, 2**8, 256)])
 def test_memory_does_not_follow_the_leaves(leaves, trees, level):
     flags = "--threads 2 --stats"

@@ -219,6 +219,7 @@ def test_a_seed_expands_to_what_the_peer_holds(kind, uses_lpn, seeds, mode):
     assert ok("check s r") == f"ok: {count} correlations\n".encode()
 
 
+@pytest.mark.uninstrumented
 def test_2_to_the_26_cots_take_little_room_traffic_and_memory():
     count = 2**26
     agree(f"cot-extend --count {count} --compress --threads 2", STATS)
@@ -235,6 +236,7 @@ def test_2_to_the_26_cots_take_little_room_traffic_and_memory():
         assert stats_of(name)["peak_rss_bytes"] < 256 << 20
 
 
+@pytest.mark.uninstrumented
 @pytest.mark.parametrize(
     ("kind", "count"), [("cot", 10**8), ("p61", 10**8), ("gf128", 10**8), ("gold384", 2**21)]
 )
@@ -246,6 +248,7 @@ def test_long_runs_keep_to_their_memory_and_traffic(kind, count):
     assert kind != "cot" or 8 * sum(stats["bytes_sent"] for stats in both) <= 1.5 * count
 
 
+@pytest.mark.uninstrumented
 @pytest.mark.parametrize("kind", ["cot-192", "cot-256"])
 def test_wide_seeds_of_several_rounds(kind):
     count = 6_000_000

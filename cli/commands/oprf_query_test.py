@@ -207,6 +207,7 @@ def test_a_closed_pipe_ends_the_client_quietly(server, start):
     assert (process.stderr.read(), process.wait()) == (b"", -signal.SIGPIPE)
 
 
+@pytest.mark.uninstrumented
 def test_the_memory_of_the_owner_does_not_follow_the_input():
     peaks = []
     for count in (2000, 50_000):

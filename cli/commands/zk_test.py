@@ -91,6 +91,7 @@ def test_each_file_may_be_a_pipe(start, name):
     assert finish(prover, files()[name]).returncode == finish(verifier).returncode == 0
 
 
+@pytest.mark.uninstrumented
 @pytest.mark.parametrize("level", LEVELS)
 def test_many_statements_cost_about_a_bit_for_each_and(level):
     count, rng = 20_000, random.Random(level)
@@ -106,6 +107,7 @@ def test_many_statements_cost_about_a_bit_for_each_and(level):
         assert stats["peak_rss_bytes"] < 256 << 20
 
 
+@pytest.mark.uninstrumented
 def test_memory_does_not_follow_the_statements():
     """The larger run's inputs come to 40 MB, even packed."""
     circuit, peaks = f"1 {2**14 + 2}\n2 1 {2**14}\n1 1\n2 1 0 1 {2**14 + 1} AND\n", []

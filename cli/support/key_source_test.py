@@ -88,7 +88,7 @@ def test_foreign_files(sort):
         b"12345 7\n",
         b"\0" * 100,
         b"x" + random.Random(1).randbytes(300),
-        gzip.compress(data),
+        gzip.compress(data, mtime=0),
         data.replace(b"\r\n", b"\n"),
     ):
         refused(sort, foreign, "not a halftree")

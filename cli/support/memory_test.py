@@ -7,6 +7,7 @@ import pytest
 from testkit.model import deal, numbers
 from testkit.process import ok, shell
 
+pytestmark = pytest.mark.uninstrumented
 MIB = 1 << 20
 
 

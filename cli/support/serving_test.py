@@ -345,6 +345,7 @@ def test_clients_that_vanish_at_each_message_leave_nothing_behind(service, serve
     assert_serves(service, server)
 
 
+@pytest.mark.uninstrumented
 def test_memory_and_descriptors_stay_flat_over_a_thousand_queries(service, serve):
     """One in twenty does the cryptography, and as many break off."""
     server = serve(service.serve)

@@ -153,7 +153,7 @@ def test_a_doubt_is_named_and_a_flag_settles_it(doubt):
     ("data", "flags", "cause"),
     [
         (b"PK\x03\x04\x14\0", EMAIL, "save it as CSV"),
-        (gzip.compress(b"a\n"), "", "zcat"),
+        (gzip.compress(b"a\n", mtime=0), "", "zcat"),
         ("a\n".encode("utf-32"), "", "UTF-32"),
         ("a\nb".encode("utf-16")[:-1], "", "line 2: it is not valid UTF-16"),
         ("line\n" * 500 + "a\0\n", "", "line 501: it has a NUL byte"),

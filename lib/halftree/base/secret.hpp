@@ -15,7 +15,7 @@ namespace halftree {
 
 /// Zeroes memory in a way that the optimiser keeps.
 inline void wipe(void* data, size_t size) {
-  std::memset(data, 0, size);
+  if (size > 0) std::memset(data, 0, size);  // `data` may be null.
   asm volatile("" : : "r"(data) : "memory");
 }
 

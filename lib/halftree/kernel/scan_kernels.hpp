@@ -108,6 +108,7 @@ void xor_selected(const uint8_t* records, size_t record_bytes, size_t count,
                   const uint8_t* selection, uint8_t* sum) {
   constexpr size_t kNarrow = sizeof(Vec<Lane>);
   constexpr size_t kWide = 4 * kNarrow;
+  if (count == 0) return;  // `records` may be null.
   size_t at = 0;
   for (; at + kWide <= record_bytes; at += kWide) {
     xor_selected_column<Lane, 4>(records + at, record_bytes, count, selection, sum + at, kWide);
