@@ -110,6 +110,7 @@ def limit_memory():
     resource.setrlimit(resource.RLIMIT_DATA, (256 << 20, 256 << 20))
 
 
+@pytest.mark.uninstrumented
 @pytest.mark.parametrize("name", STRANGERS)
 def test_a_stranger_at_either_end(start, name):
     words, cause = STRANGERS[name]
@@ -128,6 +129,7 @@ def test_a_stranger_at_either_end(start, name):
     assert not files()
 
 
+@pytest.mark.uninstrumented
 @pytest.mark.usefixtures("workspace")
 @pytest.mark.parametrize("stranger", ["a web server", "a huge message"])
 @pytest.mark.parametrize("name", SERVERS)
