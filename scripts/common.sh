@@ -84,17 +84,10 @@ build_halftree() {
   export HALFTREE=$build/halftree
 }
 
-# configure_instrumented NAME FLAGS [CMAKE_OPTION...]: configures build-NAME/ for Clang, with the tests.
+# configure_instrumented NAME FLAGS [CMAKE_OPTION...]: sets up build-NAME/ for Clang, with tests.
 configure_instrumented() {
   install_packages "${build_packages[@]}" "${test_packages[@]}" clang-19 libclang-rt-19-dev llvm-19
   step "Building in $build-$1"
   configure "$build-$1" -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_BUILD_TYPE=None \
     -DHALFTREE_TESTS=ON "-DCMAKE_CXX_FLAGS=-gline-tables-only -Qunused-arguments $2" "${@:3}"
-}
-
-# The address and undefined-behaviour sanitizers, with libFuzzer's coverage.
-configure_with_asan() {
-  local flags='-O1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all'
-  configure_instrumented asan "$flags -fsanitize-coverage-ignorelist=$root/cli/fuzz/blind.txt" \
-    -DHALFTREE_LIBFUZZER=ON
 }
