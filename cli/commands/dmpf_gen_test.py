@@ -206,7 +206,7 @@ def test_refusals_leave_no_file(command, feed, cause):
 
 def test_what_the_input_makes_absurd_is_refused():
     fails(2, "use --scheme", "dmpf-gen --bits 20 --scheme big-state --out k", lines(range(1025)))
-    assert not fails(2, "--out PREFIX", "dmpf-gen --bits 64", lines(range(2000))).stdout
+    assert not fails(2, "write files, with --out", "dmpf-gen --bits 64", lines(range(2000))).stdout
 
 
 @each_kind
