@@ -14,7 +14,7 @@ from testkit.services import Oprf, Psi
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "uninstrumented: it measures memory, or cannot run sanitized")
+    config.addinivalue_line("markers", "uninstrumented: measures memory, or cannot run sanitized")
 
 
 def pytest_sessionstart():
