@@ -118,13 +118,12 @@ TEST_CASE("FOLEAGE seeds without a dealer expand to triples", "[large]") {
       {{4, 27, 12, fss::Scheme::sum}, 1000},
   }));
   Files seeds;
-  const auto outcomes =
-      testing::run_both([&, ring = ring, count = count](channel::Session& session, unsigned party) {
-        file::FramedWriter seed(seeds[party],
-                                Description{party, count, ring}.header(Kind::triple_seed));
-        generate_seed(session, {party}, ring, count, seed);
-        seed.finish();
-      });
+  const auto outcomes = testing::run_both([&](channel::Session& session, unsigned party) {
+    file::FramedWriter seed(seeds[party],
+                            Description{party, count, ring}.header(Kind::triple_seed));
+    generate_seed(session, {party}, ring, count, seed);
+    seed.finish();
+  });
   REQUIRE(outcomes[0].message + outcomes[1].message == "");
   require_triples(expanded(seeds[0].bytes), expanded(seeds[1].bytes), count);
 }
