@@ -4,6 +4,7 @@ import contextlib
 import json
 import random
 import re
+import resource
 import signal
 import socket
 import struct
@@ -75,6 +76,18 @@ def test_losing_the_logs_reader_stops_nothing(service, start):
     assert process.poll() is None
 
 
+@pytest.fixture
+def _many_open_files():
+    """The usual soft limit is 1024, and each client and its relay take several of the test's."""
+    needed, (soft, hard) = 2048, resource.getrlimit(resource.RLIMIT_NOFILE)
+    if hard < needed:
+        pytest.skip(f"it needs {needed} open files, and the hard limit is {hard}")
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, needed), hard))
+    yield
+    resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))
+
+
+@pytest.mark.usefixtures("_many_open_files")
 def test_two_hundred_clients_at_once(service, serve, start):
     """All are connected before any may go on, as each relay waits for the others."""
     server, everyone = serve(service.serve), threading.Barrier(200, timeout=PATIENCE_SECONDS)
