@@ -210,5 +210,6 @@ def test_a_seed_that_promises_more_than_it_holds(name):
 
 def test_a_file_of_another_kind():
     Path("bad").write_bytes(sample("cot.0"))
-    fails(2, "a cot file, where a seed from --compress or FOLEAGE is needed", "pcg-expand bad")
+    cause = "it is a cot file, where a seed from --compress or FOLEAGE is needed"
+    fails(2, cause, "pcg-expand bad")
     fails(2, "it is a cot file, where a channel key", KEYED)
