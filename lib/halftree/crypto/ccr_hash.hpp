@@ -47,8 +47,6 @@ class CcrHash {
     return kernel::active().expand(key_, parents.data(), children.data(), parents.size());
   }
 
-  /// S.
-  Block offset() const { return key_.offset; }
   const kernel::HashKey& key() const { return key_; }
 
  private:

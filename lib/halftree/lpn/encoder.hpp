@@ -38,7 +38,8 @@ class Encoder {
       LayNoise lay_noise = [](size_t, size_t) {}) {
     const size_t width = secret.size() / set_.secret_size();
     const kernel::Kernels& kernels = kernel::active();
-    const std::span<Block> places = places_;
+    constexpr size_t kStep = std::same_as<Word, Block> ? kLongStep : kShortStep;
+    const std::span<Block> places = std::span(places_).first(kStep * kBlocksPerRow + kAheadBlocks);
     draw_places<Word>(first, places.last(kAheadBlocks));
 
     for (size_t done = 0, total = rows.size() / width; done < total; done += kStep) {
@@ -69,7 +70,8 @@ class Encoder {
 
  private:
   static_assert(kColumnWeight == kernel::kGatherWeight);
-  static constexpr size_t kStep = 16;
+  static constexpr size_t kShortStep = 16;
+  static constexpr size_t kLongStep = 128;  // XORs leave too little work to fill the waits.
   static constexpr size_t kBlocksPerRow = kernel::kPlaceBytesPerRow / sizeof(Block);
   static constexpr size_t kAheadBlocks = kernel::kGatherAhead * kBlocksPerRow;
   static constexpr uint64_t kFirstCoefficient = uint64_t{1} << 63;
@@ -115,8 +117,8 @@ class Encoder {
 
   Set set_;
   crypto::Aes aes_;
-  alignas(64) std::array<Block, kStep * kBlocksPerRow + kAheadBlocks> places_{};
-  std::array<Block, kStep * kColumnWeight> coefficients_{};
+  alignas(64) std::array<Block, kLongStep * kBlocksPerRow + kAheadBlocks> places_{};
+  std::array<Block, kShortStep * kColumnWeight> coefficients_{};
 };
 
 }  // namespace halftree::lpn

@@ -14,6 +14,8 @@ inline constexpr size_t kColumnWeight = 10;
 /// The most instances that share one matrix.
 inline constexpr size_t kMaxInstances = 4;
 
+inline constexpr unsigned kMaxSecretBits = 18;
+
 enum class Fields : uint8_t { any, large };  ///< `large` is 2^61 - 1 and up.
 
 struct Set {

@@ -182,7 +182,7 @@ Base<Side> base_from(Session& session, const Request& request, Supply<Side>& sup
 template <class Side>
 void extend_as(Session& session, const Request& request, Destination destination) {
   constexpr bool kIsSender = Side::kIsSender;
-  const Plan plan = plan_for(request.type, request.count, request.shielded);
+  const Plan plan = plan_for(request.type, request.count, request.shielded, request.secret_bits);
   if constexpr (Side::kIsCot && !Side::kOnPcggm) {
     auto extension = OtExtension<Block, kIsSender>::start(session, request.base_ot);
     extend_cots<kIsSender>(session, request, plan, cots_from<kIsSender>(extension, plan.base_count),

@@ -14,6 +14,7 @@
 
 #include "halftree/channel/session.hpp"
 #include "halftree/file/framed.hpp"
+#include "halftree/lpn/parameters.hpp"
 #include "halftree/ot/base_ot.hpp"
 #include "halftree/silent/correlation.hpp"
 
@@ -35,10 +36,13 @@ struct Request {
 
   /// For VOLE: the width of its base's digits, if not ot::BaseVole's own choice.
   std::optional<unsigned> digit_bits{};
+
+  /// Bounds the LPN secret, from 16 up. A smaller one stays in cache, and takes more trees.
+  unsigned secret_bits = lpn::kMaxSecretBits;
 };
 
 /// The parties' requests must differ in role, and agree in type, count, security, base OT and the
-/// last two. These throw CheckFailed at a cheat, and PeerError if the channel fails.
+/// last three. These throw CheckFailed at a cheat, and PeerError if the channel fails.
 ///@{
 void extend(channel::Session& session, const Request& request, Outlet& outlet);
 

@@ -9,11 +9,12 @@ constexpr size_t kMaxRoundsPerEpoch = 16;
 
 // The smallest round that makes `count`, or else the largest. Several instances pay off where one
 // secret has outgrown the cache, unless a row fills a cache line by itself.
-Round round_for(Type type, unsigned level, uint64_t count) {
+Round round_for(Type type, unsigned level, unsigned secret_bits, uint64_t count) {
   const bool is_wide = type == Type::gold384 || type == Type::bls_fr || level > 128;
   Round round{};
   for (const lpn::Set& set : lpn::sets_for(level)) {
-    if (is_cot(type) && set.fields == lpn::Fields::large) continue;
+    if (set.secret_bits > secret_bits || (is_cot(type) && set.fields == lpn::Fields::large))
+      continue;
     for (const size_t instances : {size_t{1}, lpn::kMaxInstances}) {
       if (instances == 1 ? set.secret_bits > 16 && !is_wide : set.secret_bits < 16 || is_wide)
         continue;
@@ -41,18 +42,18 @@ size_t bases_for(Type type, const Epoch& epoch) {
 }
 
 // Works backwards, as each stage must make what the next one spends.
-Plan plan_for(Type type, uint64_t count, Role shielded) {
+Plan plan_for(Type type, uint64_t count, Role shielded, unsigned secret_bits) {
   expects(count >= 1 && count <= kMaxCount, "a run makes 1 to 2^40 correlations");
   Plan plan{.base_count = count};
   const unsigned level =
       shielded == Role::receiver && !is_cot(type) ? lpn::kGuardedLevel : level_of(type);
-  const Round main_round = round_for(type, level, count);
+  const Round main_round = round_for(type, level, secret_bits, count);
   size_t next_secret = 0;
   size_t next_bases = 0;
   for (uint64_t left = count;;) {
     Epoch epoch;
     do {
-      Round round = left > 0 ? main_round : round_for(type, level, plan.base_count);
+      Round round = left > 0 ? main_round : round_for(type, level, secret_bits, plan.base_count);
       round.next_secret = next_secret;
       round.next_bases = epoch.rounds.empty() ? next_bases : 0;
       round.outputs = std::min<uint64_t>(left, round.capacity() - round.reserved());

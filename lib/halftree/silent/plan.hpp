@@ -46,8 +46,10 @@ struct Plan {
   std::vector<Epoch> epochs;
 };
 
-/// `count` is 1 to kMaxCount. VOLE with its receiver shielded takes lpn::kGuardedSets.
-Plan plan_for(Type type, uint64_t count, Role shielded = Role::sender);
+/// `count` is 1 to kMaxCount. VOLE with its receiver shielded takes lpn::kGuardedSets. No
+/// round's secret has more than `secret_bits`.
+Plan plan_for(Type type, uint64_t count, Role shielded = Role::sender,
+              unsigned secret_bits = lpn::kMaxSecretBits);
 
 /// How many correlations of its own type an epoch spends on its trees and checks.
 size_t bases_for(Type type, const Epoch& epoch);

@@ -30,7 +30,8 @@ Request triple_request(unsigned party, uint64_t count, ot::BaseOt base_ot, unsig
           .count = ceil_div(2 * count, kGroup) * kGroup,
           .security = Security::semi_honest,
           .base_ot = base_ot,
-          .threads = threads};
+          .threads = threads,
+          .secret_bits = 16};
 }
 
 void TripleOutlet::put_shares(Bytes shares) {

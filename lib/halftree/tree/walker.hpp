@@ -5,9 +5,9 @@
 // as the last level, it goes breadth first, and each call sees a whole level.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "halftree/base/block.hpp"
@@ -46,25 +46,28 @@ class Walker {
     size_t max_parents;
   };
 
+  // Only a tile that must be split costs a call: the rest of each tile is followed in the loop.
   template <class Expand, class Sink>
-  void descend(const Bounds& bounds, const Tile<Node>& tile, Expand& expand, Sink& sink) {
-    if (tile.level == bounds.depth) return sink(tile);
-    const unsigned below = bounds.depth - tile.level - 1;
-    for (size_t at = 0; at < tile.nodes.size(); at += bounds.max_parents) {
-      const size_t count = std::min(bounds.max_parents, tile.nodes.size() - at);
-      const Tile<Node> parents{tile.level, tile.first + at, tile.offset + at,
-                               tile.nodes.subspan(at, count)};
-      const std::span<Node> children = levels_[tile.level].room(2 * count);
-      expand(parents, children);
+  void descend(const Bounds& bounds, Tile<Node> tile, Expand& expand, Sink& sink) {
+    while (tile.level < bounds.depth) {
+      if (const size_t most = bounds.max_parents; tile.nodes.size() > most) {
+        descend(bounds, {tile.level, tile.first, tile.offset, tile.nodes.first(most)}, expand,
+                sink);
+        tile = {tile.level, tile.first + most, tile.offset + most, tile.nodes.subspan(most)};
+        continue;
+      }
+      const std::span<Node> children = levels_[tile.level].room(2 * tile.nodes.size());
+      expand(std::as_const(tile), children);
 
       // Only the outermost two children can lie outside the leaves that are wanted.
-      const Index leftmost = 2 * parents.first;
+      const unsigned below = bounds.depth - tile.level - 1;
+      const Index leftmost = 2 * tile.first;
+      const size_t last = children.size() - 1;
       const size_t begin = leftmost < bounds.first >> below ? 1 : 0;
-      const size_t end = 2 * count - (leftmost + (2 * count - 1) > bounds.last >> below ? 1 : 0);
-      descend(bounds,
-              {tile.level + 1, leftmost + begin, begin, children.subspan(begin, end - begin)},
-              expand, sink);
+      const size_t end = leftmost + last > bounds.last >> below ? last : last + 1;
+      tile = {tile.level + 1, leftmost + begin, begin, children.subspan(begin, end - begin)};
     }
+    sink(std::as_const(tile));
   }
 
   std::vector<SecretVector<Node>> levels_;
