@@ -152,6 +152,13 @@ class Job:
         wanted["format_version"] = 2  # The merge takes no part without MACs.
         return wanted.items() <= self.inspect(self.part(shard)).items()
 
+    def serial_after(self, last: int) -> int:
+        """It also follows that of the encoding to be replaced, which is read whole for it."""
+        replaced = self.inspect(self.out)
+        if replaced.get("id") == self.key_id:
+            last = max(last, replaced.get("serial", 0))
+        return max(int(time.time()), last + 1)
+
     def refresh(self) -> None:
         """NFS remembers that a name was missing, until its folder is opened again."""
         for folder in (self.work, self.out.parent):
@@ -213,10 +220,10 @@ def replan(job: Job, old: Plan, engine: str) -> Plan:
     kept = {i for i, (a, b) in enumerate(zip(old.recipes, recipes, strict=False)) if a == b}
     # A serial that has gone into an encoding is not used for another set.
     goes_on = recipes == old.recipes or (kept and not (job.work / MERGED).exists())
-    replaced = job.inspect(job.out)
-    last = max(old.serial, replaced.get("serial", 0) if replaced.get("id") == job.key_id else 0)
-    serial = old.serial if goes_on else max(int(time.time()), last + 1)
-    plan = Plan(serial if job.serial is None else job.serial, recipes, engine)
+    serial = job.serial
+    if serial is None:
+        serial = old.serial if goes_on else job.serial_after(old.serial)
+    plan = Plan(serial, recipes, engine)
 
     stale = [i for i in range(len(old.recipes)) if i not in kept or plan.serial != old.serial]
     if stale:
