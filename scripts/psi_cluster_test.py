@@ -293,6 +293,7 @@ def test_a_mended_file_is_redone_alone_until_the_serial_is_spent(site: Site) -> 
 @pytest.mark.parametrize("change", ["input", "key", "flags", "serial", "shards"])
 def test_no_part_outlives_a_change(site: Site, change: str) -> None:
     site.drive("set", "--shards", "3" if change == "shards" else "2", "--", "--serial", "1")
+    (site / "out").unlink()  # No other encoding with its serial may replace it.
     if change == "input":
         before = (site / "set").stat()
         (site / "set").write_text(rows(1))

@@ -114,10 +114,11 @@ def test_the_serial_passes_that_of_the_file_which_is_replaced():
     assert described("enc")["serial"] <= time.time()
 
 
-def test_an_older_version_does_not_replace_a_newer():
+def test_only_a_newer_version_or_the_same_replaces_one():
     before = encode("a\n", "--serial 5")
     command = "psi-encode --key key --out enc --quiet --serial"
     fails(2, "enc is newer (serial 5) than what would replace it (serial 4)", f"{command} 4", "b\n")
+    fails(2, "enc is another encoding with the same serial (5)", f"{command} 5", "b\n")
     assert files()["enc"] == before
     ok(f"{command} 5", "a\n")
 

@@ -170,7 +170,7 @@ def cached_query(server, fetched):
 def test_a_cache_is_filled_once_for_each_version(server):
     for fetched in ("yes", "no", "no"):
         assert cached_query(server, fetched).stdout == SHARED
-    newer = encode(users([12]), "--serial 5")
+    newer = encode(users([12]), "--serial 6")
     server.reload()
     for fetched in ("yes", "no"):
         assert cached_query(server, fetched).stdout == users([12])
@@ -178,24 +178,37 @@ def test_a_cache_is_filled_once_for_each_version(server):
 
 
 @pytest.mark.parametrize("flags", ["", "--cache a/b"])
-def test_a_server_that_has_gone_back_is_refused(server, serve, flags):
+@pytest.mark.parametrize(
+    ("serial", "cause"),
+    [(4, "gone back from serial 5 to 4"), (5, "changed its encoding, but kept serial 5")],
+)
+def test_a_server_that_has_not_gone_forward_is_refused(server, serve, flags, serial, cause):
     said(server.ask(f"{ASK} {flags}", MINE))
     server.kill()
-    digest = digest_of(encode(users([12]), "--serial 4"))
+    digest = digest_of(encode(users([12]), f"--serial {serial}"))
     restored = serve(SERVE, port=server.port)
     named = restored.ask(f"{ASK} {flags} --expect-digest {digest}", MINE)
     assert answered(named) == users([12])
     restored.visit()
     for more in ("--save saved", ""):
         result = restored.ask(f"{ASK} {flags} {more}", MINE)
-        assert failed(1, "gone back from serial 5 to 4", result).stdout == b""
+        assert failed(1, cause, result).stdout == b""
         assert "items=" not in restored.visit()
     if flags:
         elsewhere = {"XDG_STATE_HOME": Path("new").resolve()}
-        failed(1, "gone back", restored.ask(f"{ASK} {flags}", MINE, env=elsewhere))
+        failed(1, cause, restored.ask(f"{ASK} {flags}", MINE, env=elsewhere))
     for record in result.stderr.decode().split("removing ")[1].strip().split(" and "):
         Path(record).unlink()
     assert answered(restored.ask(f"{ASK} {flags}", MINE)) == users([12])
+
+
+def test_serial_0_is_remembered_too(serve):
+    encode("a\n", "--serial 0")
+    first = serve(SERVE)
+    said(first.ask(ASK, MINE))
+    first.kill()
+    encode("b\n", "--serial 0")
+    failed(1, "kept serial 0", serve(SERVE, port=first.port).ask(ASK, MINE))
 
 
 def test_one_key_may_serve_two_sets_at_two_addresses(server, serve):
@@ -224,7 +237,12 @@ def test_encoding_again_and_sighup_need_no_flag(serve):
 
 def test_sighup_takes_up_no_older_or_empty_encoding(server, serve):
     lenient = serve(f"{SERVE} --allow-empty")
-    for data, serial, cause in ((users([12]), 4, "is older (serial 4)"), ("", 6, "is empty")):
+    assert server.reload().endswith("Z reloaded")
+    for data, serial, cause in (
+        (users([12]), 4, "is older (serial 4)"),
+        (users([12]), 5, "is no newer (serial 5)"),
+        ("", 6, "is empty"),
+    ):
         encode(data, f"--serial {serial}")
         assert f"serving as before: the encoding {cause}" in server.reload()
         assert answered(server.ask(ASK, MINE)) == SHARED
@@ -297,11 +315,12 @@ def test_a_saved_query_is_matched_against_later_versions(server):
     assert ok("psi-match saved --encoding - --quiet", newer) == b"n,email\nx," + users([12])
 
 
-def test_a_saved_query_takes_an_older_version_only_when_it_is_named(server):
+@pytest.mark.parametrize(("serial", "cause"), [(4, "older"), (5, "another encoding")])
+def test_a_saved_query_takes_an_older_version_only_when_it_is_named(server, serial, cause):
     said(server.ask(f"{ASK} --save saved", MINE))
-    digest = digest_of(encode(users([12]), "--serial 4", out="old"))
+    digest = digest_of(encode(users([12]), f"--serial {serial}", out="old"))
     command = "psi-match saved --encoding old --quiet"
-    assert fails(1, "old (serial 4) is older than", command).stdout == b""
+    assert fails(1, f"old (serial {serial}) is {cause} than", command).stdout == b""
     assert ok(f"{command} --expect-digest {digest}") == users([12])
 
 

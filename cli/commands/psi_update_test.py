@@ -91,6 +91,15 @@ def test_neither_command_replaces_a_newer_version(versions):
     assert json.loads(ok("inspect enc --json"))["serial"] == 2**62 + 1
 
 
+def test_neither_command_replaces_another_encoding_with_its_serial(versions):
+    for name in ("copy", "enc"):
+        encode("a\n", "--serial 2", out=name)
+    before = files()
+    fails(2, "copy is another encoding with the same serial (2)", PATCH)
+    fails(2, "enc is another encoding with the same serial (2)", f"{UPDATE} --add add --serial 2")
+    assert files() == before
+
+
 def test_an_update_of_a_stale_version_undoes_nothing():
     encode("a\nb\n", out="old")
     for _ in range(2):

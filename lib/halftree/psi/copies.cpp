@@ -25,10 +25,12 @@ void require_current(const Encoding& copy, const Manifest& current) {
 }
 
 void require_as_new(const Encoding& copy, const Query& query) {
-  if (copy.manifest().serial >= query.serial()) return;
-  throw CheckFailed(copy.name(), " (serial ", copy.manifest().serial,
-                    ") is older than the server's encoding was when the query was saved (serial ",
-                    query.serial(), ")", kRemedy);
+  const Version held = copy.manifest().version();
+  if (held.may_follow(query.version())) return;
+  throw CheckFailed(copy.name(), " (serial ", held.serial, ") is ",
+                    held.serial < query.version().serial ? "older" : "another encoding",
+                    " than the server's was when the query was saved (serial ",
+                    query.version().serial, ")", kRemedy);
 }
 
 Cache::Cache(const std::optional<std::string>& folder, const PublicKey& key) {

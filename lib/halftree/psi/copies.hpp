@@ -16,7 +16,7 @@ namespace halftree::psi {
 /// Throws unless `copy` is the server's `current` encoding.
 void require_current(const Encoding& copy, const Manifest& current);
 
-/// Throws if `copy` was already out of date when `query` was made.
+/// Throws unless `copy` is the encoding that `query` was made against, or a later one.
 void require_as_new(const Encoding& copy, const Query& query);
 
 /// Where a fetched encoding goes: in a folder, with a file for each server key, or else in a spool

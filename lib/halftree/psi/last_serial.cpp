@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
 #include <cctype>
 #include <fstream>
 
@@ -14,18 +15,24 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// 0 if there is none.
-uint64_t serial_in(const fs::path& path) {
-  uint64_t serial = 0;
-  return std::ifstream(path) >> serial ? serial : 0;
+// A record is a line with the serial and the digest, as inspect prints them.
+Version version_in(const fs::path& path) {
+  Version version;
+  std::string digest;
+  if (!(std::ifstream(path) >> version.serial >> digest) ||
+      parse_number_vartime("0x" + digest, version.digest) != Parsed::ok) {
+    return {};
+  }
+  std::ranges::reverse(version.digest);
+  return version;
 }
 
-void raise_to(uint64_t serial, const fs::path& path) {
+void raise_to(const Version& version, const fs::path& path) {
   const auto folder = file::Descriptor::open(path.parent_path(), O_RDONLY | O_DIRECTORY);
   folder.lock();
-  if (serial_in(path) >= serial) return;
+  if (!version.may_follow(version_in(path))) return;
   file::Output output(path, {.owner_only = false, .replace = true});
-  output.write({bytes_of(concat(serial, "\n"))});
+  output.write({bytes_of(concat(version.serial, " ", to_hex(version.digest), "\n"))});
   file::Output::publish(std::array{&output});
 }
 
@@ -37,7 +44,7 @@ LastSerial::LastSerial(const PublicKey& key, std::string address,
     letter = static_cast<char>(std::tolower(static_cast<uint8_t>(letter)));
   const auto read_in = [&](const fs::path& folder) {
     const fs::path path = folder / concat(to_hex(bytes_in(key.id())), "@", address);
-    records_.push_back({path, serial_in(path)});
+    records_.push_back({path, version_in(path)});
   };
   try {
     read_in(file::state_folder("serials"));
@@ -51,15 +58,18 @@ void LastSerial::require(const Manifest& current) const {
   uint64_t highest = 0;
   std::string names;
   for (const Record& record : records_) {
-    if (record.serial <= current.serial) continue;
-    highest = std::max(highest, record.serial);
+    if (current.version().may_follow(record.version)) continue;
+    highest = std::max(highest, record.version.serial);
     names += concat(names.empty() ? "" : " and ", record.path.string());
   }
   if (names.empty()) return;
-  throw CheckFailed("the server has gone back from serial ", highest, " to ", current.serial,
-                    "; tell its operator, name the old version with --expect-digest, or forget "
-                    "the newer one by removing ",
-                    names);
+  throw CheckFailed(
+      highest == current.serial
+          ? concat("the server has changed its encoding, but kept serial ", highest)
+          : concat("the server has gone back from serial ", highest, " to ", current.serial),
+      "; tell its operator, name its version with --expect-digest, or forget the "
+      "other by removing ",
+      names);
 }
 
 void LastSerial::raise(const Manifest& current,
@@ -67,7 +77,7 @@ void LastSerial::raise(const Manifest& current,
   if (!trouble_.empty()) note(trouble_);
   for (const Record& record : records_) {
     try {
-      if (record.serial < current.serial) raise_to(current.serial, record.path);
+      if (record.version != current.version()) raise_to(current.version(), record.path);
     } catch (const Error& error) {
       note(error.what());
     }

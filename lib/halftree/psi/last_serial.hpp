@@ -1,4 +1,4 @@
-// The highest serial that a server has shown this user, so that it cannot go back unnoticed.
+// The latest version that a server has shown this user, so that it cannot go back unnoticed.
 //
 // It is kept for each key and address, as one key may serve two sets at two addresses. A cache's
 // folder has a record too, since in a container that may be all that lasts.
@@ -20,7 +20,7 @@ class LastSerial {
   /// that came after this one's. `address` is HOST:PORT.
   LastSerial(const PublicKey& key, std::string address, const std::optional<std::string>& cache);
 
-  /// Throws CheckFailed if the server's `current` version is below a record.
+  /// Throws CheckFailed if the server's `current` version may not follow a record.
   void require(const Manifest& current) const;
 
   /// Lowers no record. `note` is told why one cannot be kept, which fails nothing.
@@ -29,7 +29,7 @@ class LastSerial {
  private:
   struct Record {
     std::filesystem::path path;
-    uint64_t serial;
+    Version version;
   };
 
   std::vector<Record> records_;

@@ -23,6 +23,19 @@ struct ItemRule {
   bool operator==(const ItemRule&) const = default;
 };
 
+/// Where an encoding stands among those under its key. All zeros is before every one.
+struct Version {
+  uint64_t serial = 0;
+  crypto::Digest digest{};
+
+  /// Whether it is `known`, or later. Of two encodings with one serial, neither follows the other.
+  bool may_follow(const Version& known) const {
+    return serial > known.serial || *this == known || known == Version{};
+  }
+
+  bool operator==(const Version&) const = default;
+};
+
 struct Manifest {
   using Signed = std::array<uint8_t, 292>;
 
@@ -45,6 +58,7 @@ struct Manifest {
 
   /// Names this version: two encodings with one digest answer alike.
   crypto::Digest digest() const;
+  Version version() const { return {serial, digest()}; }
 
   Signed sign(const SecretKey& signer) const;
 

@@ -180,6 +180,7 @@ Update update_encoding(const Encoding& old, const SecretKey& key, uint64_t seria
 
   update.manifest = writer.end_pages();
   destination.require_count(update.manifest.count);
+  destination.require_version(update.manifest);
   destination.require_fresh_base(update.manifest, old.manifest());
   const Manifest::Signed manifest = update.manifest.sign(key);
   writer.finish(manifest);
@@ -232,7 +233,7 @@ void Patch::apply(const Encoding& old, file::Sink& next, const Destination& dest
       manifest_.label_width != draft.label_width) {
     throw CheckFailed("the patch does not lead to a later version of ", old.name());
   }
-  destination.require_serial(draft.key, manifest_.serial);
+  destination.require_version(manifest_);
   draft.serial = manifest_.serial;
   EncodingWriter writer(next, draft);
   rewrite(

@@ -44,6 +44,14 @@ void Destination::require_serial(const PublicKey& key, uint64_t serial) const {
                  "); make a version with a higher serial, or write to another file");
 }
 
+void Destination::require_version(const Manifest& next) const {
+  require_serial(next.key, next.serial);
+  const std::optional<Manifest> replaced = manifest_at(path, next.key);
+  if (allows_older || !replaced || next.version().may_follow(replaced->version())) return;
+  throw BadInput(path.string(), " is another encoding with the same serial (", next.serial,
+                 "), so its clients would refuse this one; make a version with a higher serial");
+}
+
 void Destination::require_count(uint64_t count) const {
   if (count > 0 || allows_empty) return;
   throw BadInput(
@@ -78,9 +86,10 @@ void Destination::require_fresh_parts(const Manifest& next, const Choices& choic
 }
 
 void require_successor(const Manifest& next, const Manifest& served, bool allows_empty) {
-  if (next.key == served.key && next.serial < served.serial) {
-    throw BadInput("the encoding is older (serial ", next.serial, ") than the one that is served (",
-                   served.serial, "); encode it with a --serial above that");
+  if (next.key == served.key && !next.version().may_follow(served.version())) {
+    throw BadInput("the encoding is ", next.serial < served.serial ? "older" : "no newer",
+                   " (serial ", next.serial, ") than the one that is served (", served.serial,
+                   "); encode it with a --serial above that");
   }
   if (next.count == 0 && served.count > 0 && !allows_empty)
     throw BadInput("the encoding is empty; if that is meant, restart with --allow-empty");
@@ -107,7 +116,9 @@ Manifest publish(file::Sink& sink, const Destination& destination, const SecretK
   }
   draft.serial = choices.serial.value_or(destination.next_serial(draft.key));
   destination.require_serial(draft.key, draft.serial);
-  return write_encoding(sink, key, draft, set.pass());
+  const Manifest manifest = write_encoding(sink, key, draft, set.pass());
+  destination.require_version(manifest);
+  return manifest;
 }
 
 }  // namespace halftree::psi

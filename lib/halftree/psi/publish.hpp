@@ -1,8 +1,9 @@
 // From sorted entries to the next version of a set, and what keeps that from doing harm.
 //
 // Versions under one key are ordered by their serials, and servers and clients refuse to go back.
-// So a default serial is above that of the file which it replaces, whatever the clock says. An
-// empty set is far more often a failed export than a wish, so it must be asked for.
+// They also refuse a second encoding with one serial. So a default serial is above that of the file
+// which it replaces, whatever the clock says. An empty set is far more often a failed export than a
+// wish, so it must be asked for.
 #pragma once
 
 #include <filesystem>
@@ -34,8 +35,11 @@ struct Destination {
   /// The Unix time, or else the least serial that is above the file's, and not below `least`.
   uint64_t next_serial(const PublicKey& key, uint64_t least = 0) const;
 
-  /// An equal serial passes, so that a command can be run again.
+  /// For before the work. An equal serial passes, so that a command can be run again.
   void require_serial(const PublicKey& key, uint64_t serial) const;
+
+  /// That `next` is the file's version, or a later one.
+  void require_version(const Manifest& next) const;
 
   void require_count(uint64_t count) const;
 
@@ -58,7 +62,7 @@ struct SortedSet {
   std::function<EntrySource()> pass;      ///< Over all entries. It is called twice.
 };
 
-/// Settles what `choices` leaves open, and writes the encoding. Throws BadInput before it writes.
+/// Settles what `choices` leaves open, and writes the encoding. Throws BadInput.
 Manifest publish(file::Sink& sink, const Destination& destination, const SecretKey& key,
                  const SortedSet& set, const Choices& choices);
 

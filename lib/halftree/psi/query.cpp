@@ -31,7 +31,7 @@ SecretBytes read_text(file::FramedReader& reader) {
 Query::Query(const Manifest& current, RowLayout layout)
     : key_(current.key),
       rule_(current.rule),
-      serial_(current.serial),
+      version_(current.version()),
       layout_(std::move(layout)),
       hasher_(key_) {}
 
@@ -120,7 +120,7 @@ void Query::verify(crypto::Random& random, unsigned threads) const {
 
 void Query::write(file::Sink& sink) const {
   ByteWriter parameters;
-  parameters.write(layout_.separator).write(uint8_t{layout_.quotes}).write(serial_);
+  parameters.write(layout_.separator).write(uint8_t{layout_.quotes}).write(version_);
   file::FramedWriter writer(sink, {.kind = file::Kind::psi_query,
                                    .id = key_.id(),
                                    .parameters = parameters.release(),
@@ -146,7 +146,7 @@ Query Query::read(file::ContainerReader& container) {
   const bool has_separator = !header.parameters.empty() && (!is_old || header.parameters[0] != 0);
   const char separator = has_separator ? parameters.read<char>() : '\0';
   const uint8_t quotes = is_old ? 1 : parameters.read<uint8_t>();
-  const uint64_t serial = is_old ? 0 : parameters.read<uint64_t>();
+  const Version version = is_old ? Version{} : parameters.read<Version>();
   if (header.party != file::kNoParty || !parameters.rest().empty() || quotes > 1)
     throw BadInput("its header holds parameters that no psi-query file has");
   file::FramedReader reader(container);
@@ -154,8 +154,9 @@ Query Query::read(file::ContainerReader& container) {
   container.require_id(key.id());
   const auto rule_bytes = reader.read<std::array<uint8_t, kRuleBytes>>();
   ByteReader rule(rule_bytes);
-  Query query({.key = key, .serial = serial, .rule = ItemRule::read(rule)},
+  Query query({.key = key, .rule = ItemRule::read(rule)},
               {.separator = separator, .quotes = quotes == 1});
+  query.version_ = version;
 
   const auto [count, rows] = reader.read<std::array<uint64_t, 2>>();
   query.inputs_ = reader.read_vector<Scalar>(count);

@@ -22,7 +22,7 @@ struct RowLayout {
 
 class Query {
  public:
-  /// It takes the key, rule and serial of the server's current encoding.
+  /// It takes the key, rule and version of the server's current encoding.
   explicit Query(const Manifest& current, RowLayout layout = {});
 
   /// The steps, in order: every row, then `close`, and then the value of each input. Values beyond
@@ -39,8 +39,8 @@ class Query {
 
   const PublicKey& key() const { return key_; }
   const ItemRule& rule() const { return rule_; }
-  /// An encoding with a lower one was out of date when the query was made. 0 if that is unknown.
-  uint64_t serial() const { return serial_; }
+  /// Of the encoding that it was made against. Zeros if that is unknown.
+  const Version& version() const { return version_; }
   const RowLayout& layout() const { return layout_; }
   uint64_t rows() const { return row_count_; }
   std::span<const Scalar> inputs() const { return inputs_; }
@@ -71,7 +71,7 @@ class Query {
 
   PublicKey key_;
   ItemRule rule_;
-  uint64_t serial_;
+  Version version_;
   RowLayout layout_;
   ItemHasher hasher_;
   uint64_t row_count_ = 0;

@@ -93,7 +93,7 @@ TEST_CASE("A saved query comes back whole, and saves to the same bytes", "[psi]"
     const Query query = query_in(file);
     CHECK(query.key() == psi_key().public_key());
     CHECK(query.rule() == rule);
-    CHECK(query.serial() == 7);
+    CHECK(query.version().serial == 7);
     CHECK(query.layout().header == "n,item");
     CHECK(query.layout().separator == ',');
     CHECK_FALSE(query.layout().quotes);
