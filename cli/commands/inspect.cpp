@@ -174,6 +174,7 @@ void inspect_part(file::ContainerReader& container, Report& report) {
     if (value) report.push_back({name, *value});
   };
   add("serial", part.choices.serial);
+  if (part.made != 0) add("made", part.made);
   add("capacity", part.choices.capacity);
   add("label_width", part.choices.label_width);
   add("longest_label", part.longest_label);

@@ -60,7 +60,7 @@ uint64_t encode_slice(SetEncoder& encoder, const psi::SecretKey& key, psi::Journ
 void run(Call& call) {
   call.needs("--own-input", "--shard");
   call.needs("--label-width", "--label-column");
-  psi::Part part{.choices = choices_from(call)};
+  auto part = psi::Part::start(choices_from(call), call.has("--own-input"));
   if (call.has("--shard")) read_shard(call.text("--shard"), part);
   part.rule.normalization =
       located([] { return "--normalize"; },
@@ -125,7 +125,8 @@ Command psi_encode() {
           Options{
               {"--resume", "", "Keep finished work, and go on from what a run with this flag kept"},
               {"--shard", "I/N", "Write a part for psi-merge, of every Nth row from row I on"},
-              {"--own-input", "", "With --shard: take every row, as each part has its own input"},
+              {"--own-input", "",
+               "With --shard and --serial: take every row, as no other part does"},
               allow_empty_option(),
               out_option(),
           },

@@ -27,7 +27,7 @@ class Parts {
     require_all();
   }
 
-  /// What they share, with the longest label of all.
+  /// What they share, with the longest label and the latest time of all.
   const psi::Part& common() const { return common_; }
 
   psi::EntrySource entries(const psi::SecretKey& key, bool is_vouched_for) {
@@ -67,6 +67,7 @@ class Parts {
                      part.shards, "; give each part once");
     }
     common_.longest_label = std::max(common_.longest_label, part.longest_label);
+    common_.made = std::max(common_.made, part.made);
   }
 
   void require_all() const {
@@ -98,6 +99,7 @@ void run(Call& call) {
 
   std::optional<Parts> parts(std::in_place, call, key.public_key());
   const psi::Part common = parts->common();
+  const std::optional<uint64_t> base = common.current_at(choices);
   if (!choices.serial) choices.serial = common.choices.serial;
   if (!choices.capacity) choices.capacity = common.choices.capacity;
   if (!choices.label_width) choices.label_width = common.choices.label_width;
@@ -114,7 +116,7 @@ void run(Call& call) {
   const psi::Destination destination = destination_of(call, output);
   const psi::Manifest manifest =
       psi::publish(output, destination, key, {common.rule, common.longest_label, pass}, choices);
-  destination.require_fresh_parts(manifest, choices, call.texts("PART"));
+  if (base) destination.require_fresh(manifest, *base);
   progress.erase();
   if (!common.has_macs) log::note("the parts have no MACs, and are signed on your word (--force)");
   log::note(common.shards, common.shards == 1 ? " part; " : " parts; ", manifest.count,

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 import shlex
 import shutil
 import stat
@@ -16,6 +15,7 @@ from testkit.process import PATIENCE_SECONDS, SAMPLES, described, fails, files, 
 from testkit.psi import SAMPLES_V2, Key, encode, users
 
 MERGE = "psi-merge --key key --out merged --quiet"
+OWN = "--own-input --serial 7"
 LABELS = "--column email --label-column note"
 
 
@@ -54,9 +54,9 @@ def test_a_part_has_whole_tags_and_macs_and_is_private():
 
 def test_parts_from_their_own_files_drop_repeats():
     for shard, numbers in enumerate([range(40), range(20, 90), []]):
-        encode(table(numbers), f"{LABELS} --shard {shard}/3 --own-input", out=f"part{shard}")
+        encode(table(numbers), f"{LABELS} --shard {shard}/3 {OWN}", out=f"part{shard}")
     whole = encode(table(range(90)), f"{LABELS} --serial 7")
-    assert merged("part0 part1 part2", "--serial 7") == whole
+    assert merged("part0 part1 part2") == whole
 
 
 def test_a_merge_follows_what_the_parts_were_told_unless_it_is_told_otherwise():
@@ -91,8 +91,9 @@ def test_a_missing_or_doubled_part_is_named(parts, cause):
     [
         (9, "--shard 1/3", "different numbers of shards"),
         (9, "--shard 1/2 --normalize none", "normalisations"),
-        (9, "--shard 1/2 --serial 5", "--serial"),
-        (9, "--shard 1/2 --own-input", "only one was made with --own-input"),
+        (9, "--shard 1/2 --serial 5", "their --serial differs"),
+        (9, "--shard 1/2 --capacity 99", "their --capacity"),
+        (9, f"--shard 1/2 {OWN}", "only one was made with --own-input"),
         (9, "--shard 1/2 --label-column note", "only one has labels"),
         (10, "--shard 1/2", "slices of different inputs; if each has a file of its own"),
     ],
@@ -118,8 +119,8 @@ def test_two_labels_in_two_parts_name_both_lines():
 
 
 def test_parts_that_are_all_empty_must_be_asked_for():
-    before = encode("a\n", out="merged")
-    parts = shards("", 2, "--own-input")
+    before = encode("a\n", "--serial 6", out="merged")
+    parts = shards("", 2, OWN)
     fails(2, "--allow-empty", f"{MERGE} {parts}")
     assert files()["merged"] == before
     assert merged(parts, f"--allow-empty --serial {2**40}") == encode("", f"--serial {2**40}")
@@ -131,25 +132,43 @@ def test_older_parts_do_not_replace_a_newer_encoding():
     assert files()["merged"] == before
 
 
-def test_a_stale_set_of_parts_does_not_replace_a_later_encoding():
-    stale = shards("a\n", 2, "--own-input", name="stale")
-    parts = shards("b\n", 2, "--own-input")
-    for name in f"{stale} {parts}".split():
-        os.utime(name, (1, 1))
-    for flags in ("", "", "--capacity 9"):
-        before = merged(parts, flags)
-    fails(2, "merged was written after all of these parts", f"{MERGE} {stale}")
-    assert files()["merged"] == before
+def test_a_part_of_another_run_does_not_merge():
+    shards("a\n", 2, OWN)
+    command = "psi-encode --key key --shard 0/2 --own-input --out part0 --quiet"
+    fails(2, "--own-input needs --serial", command, "b\n")
+    ok(f"{command} --serial 8", "b\n")
+    fails(2, "they are of different runs", f"{MERGE} part0 part1 --force")
+    assert "merged" not in files()
 
-    encode("c\n", "--shard 1/2 --own-input", out="part1")
-    for flags, count in ((parts, 2), (f"{stale} --force", 1)):
-        merged(flags)
-        assert described("merged")["count"] == count
+
+@pytest.mark.parametrize(("flags", "later"), [("", ""), (OWN, f"--serial {2**40}")])
+def test_stale_parts_do_not_replace_a_later_encoding(flags, later):
+    parts = shards("a\n", 2, flags)
+    for _ in range(3):
+        merged(parts, later)
+    before = encode("a\nb\n", f"--serial {int(time.time()) + 9}")
+    Path("merged").write_bytes(before)
+    for name in parts.split():
+        Path(name).touch()
+    for more in ("", "--capacity 9"):
+        fails(2, "its changes would be undone", f"{MERGE} {parts} {later} {more}")
+    assert files()["merged"] == before
+    merged(parts, f"{later} --force")
+    assert described("merged")["count"] == 1
+
+
+def test_new_slices_replace_an_earlier_encoding():
+    start = int(time.time()) - 1
+    encode("a\n", f"--serial {start}", out="merged")
+    parts = shards("b\nc\n", 2)
+    assert start <= described("part0")["made"] <= time.time()
+    merged(parts)
+    assert described("merged")["count"] == 2
 
 
 def test_a_blank_input_of_its_own_makes_no_part():
-    before = encode("a\n", "--shard 0/2 --own-input", out="part")
-    fails(2, "--allow-empty", "psi-encode --key key --shard 0/2 --own-input --out part", " \n")
+    before = encode("a\n", f"--shard 0/2 {OWN}", out="part")
+    fails(2, "--allow-empty", f"psi-encode --key key --shard 0/2 {OWN} --out part", " \n")
     assert files()["part"] == before
 
 
@@ -158,12 +177,13 @@ def header(data, at, new):
 
 
 def as_version_1(data):
-    frames = [frame[:-32] for frame in Container.parse(data).frames[:-1]]
-    return forged(data, version=1, frames=frames)
+    part = Container.parse(data)
+    frames = [frame[:-32] for frame in part.frames[:-1]]
+    return forged(data, version=1, parameters=part.parameters[:-8], frames=frames)
 
 
 def test_an_altered_part_is_not_signed():
-    parts = shards(users(range(5000)), 2, "--own-input")
+    parts = shards(users(range(5000)), 2, OWN)
     data = files()["part1"]
     first, second, third, last = Container.parse(data).frames
     for altered in (
@@ -205,6 +225,7 @@ def test_a_part_cannot_shed_its_macs():
         ),
         (lambda data: header(data, 0, b"\2"), "no part has"),
         (lambda data: header(data, 4, struct.pack("<I", 4097)), "no part has"),
+        (lambda data: header(data, 15, bytes(33)), "no part has"),
         (lambda data: header(data, 10, b"\2"), "malformed"),
         (lambda data: header(data, 11, b"\0"), "a longer label"),
     ],

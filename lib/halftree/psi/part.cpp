@@ -1,5 +1,7 @@
 #include "halftree/psi/part.hpp"
 
+#include <ctime>
+
 #include "halftree/psi/label.hpp"
 
 namespace halftree::psi {
@@ -99,20 +101,32 @@ class PartReader {
 
 }  // namespace
 
+Part Part::start(const Choices& choices, bool has_own_input) {
+  if (choices.serial) return {.choices = choices};
+  if (has_own_input) {
+    throw BadInput(
+        "--own-input needs --serial, or a part left from another run could merge with these; give "
+        "all shards of a run the same, such as the Unix time at which it starts");
+  }
+  return {.choices = choices, .made = static_cast<uint64_t>(std::time(nullptr))};
+}
+
 Part Part::of(const file::ContainerReader& container) {
   container.require_kind({file::Kind::psi_part}, "a part from psi-encode --shard");
   const file::Header& header = container.header();
   ByteReader fields(header.parameters);
   Part part{header.id, fields.read<uint32_t>(), fields.read<uint32_t>(), ItemRule::read(fields)};
   for_each_optional(part, [&](auto& value) { read_optional(fields, value); });
-  fields.finish();
   part.has_macs = header.version >= 2;
+  if (part.has_macs) part.made = fields.read<uint64_t>();
+  fields.finish();
   const auto is_within = [](std::optional<uint64_t> value, uint64_t most) {
     return !value || (*value >= 1 && *value <= most);
   };
   if (header.party != file::kNoParty || part.shard >= part.shards || part.shards > kMaxShards ||
       part.longest_label > kMaxLabelBytes || !is_within(part.choices.capacity, kMaxCapacity) ||
-      !is_within(part.choices.label_width, part.longest_label ? kMaxLabelBytes : 0)) {
+      !is_within(part.choices.label_width, part.longest_label ? kMaxLabelBytes : 0) ||
+      (part.has_macs && !part.input && !part.choices.serial)) {
     throw BadInput("its header holds parameters that no part has");
   }
   return part;
@@ -123,11 +137,13 @@ std::optional<std::string_view> Part::conflict_with(const Part& other) const {
   if (shards != other.shards) return "they are of different numbers of shards";
   if (rule != other.rule) return "their normalisations or numbers of columns differ";
   if (longest_label.has_value() != other.longest_label.has_value()) return "only one has labels";
-  if (choices != other.choices) return "their --serial, --capacity or --label-width differ";
   if (input.has_value() != other.input.has_value()) return "only one was made with --own-input";
+  if (choices.serial != other.choices.serial)
+    return "their --serial differs, so they are of different runs";
+  if (choices != other.choices) return "their --capacity or --label-width differ";
   if (input == other.input) return std::nullopt;
   return "they are slices of different inputs; if each has a file of its own, encode them with "
-         "--own-input";
+         "--own-input and one --serial";
 }
 
 uint64_t write_part(file::Sink& sink, const SecretKey& key, const Part& part,
@@ -135,6 +151,7 @@ uint64_t write_part(file::Sink& sink, const SecretKey& key, const Part& part,
   ByteWriter fields;
   part.rule.write(fields.write(part.shard).write(part.shards));
   for_each_optional(part, [&](const auto& value) { write_optional(fields, value); });
+  fields.write(part.made);
   const file::Header header{.kind = file::Kind::psi_part,
                             .id = part.key_id,
                             .parameters = fields.release(),
@@ -166,7 +183,7 @@ EntrySource authentic_entries_of(file::ContainerReader& container, const SecretK
   if (!Part::of(container).has_macs && !is_vouched_for) {
     throw BadInput(
         "it has format version 1, in which nothing shows who wrote a part; make it again with "
-        "psi-encode --shard, or give --force if you know that nobody has changed it");
+        "psi-encode --shard, or give --force if you know that it is of this run, and unchanged");
   }
   return PartReader(container, &key);
 }

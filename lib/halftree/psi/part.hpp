@@ -4,6 +4,9 @@
 // A merge signs what parts hold, so each frame ends in a MAC under the secret key. It takes in the
 // MAC before it, and the first the header. A last frame has no entries. So no entry is read before
 // it is known to be the next of that part, and a part cannot be cut. Version 1 has no MACs.
+//
+// Only parts of one run may merge. Slices show that by their input's digest. Parts with inputs of
+// their own have nothing else in common, so they must have a serial.
 #pragma once
 
 #include "halftree/psi/entry.hpp"
@@ -23,13 +26,23 @@ struct Part {
   /// Of the whole input, if this is a slice of one. Otherwise the part had an input of its own.
   std::optional<crypto::Digest> input;
   Choices choices;
+  uint64_t made = 0;  ///< The Unix time, if no serial is chosen.
   bool has_macs = true;
+
+  /// The header of a new part, so far. Throws BadInput if nothing in it would name its run.
+  static Part start(const Choices& choices, bool has_own_input);
 
   /// Throws BadInput.
   static Part of(const file::ContainerReader& container);
 
   /// What keeps the two from being parts of one encoding, if anything does.
   std::optional<std::string_view> conflict_with(const Part& other) const;
+
+  /// The serial at which its set was current. Its time counts as one, unless the `merge` chooses a
+  /// serial, since those need not be times.
+  std::optional<uint64_t> current_at(const Choices& merge) const {
+    return choices.serial || merge.serial ? choices.serial : std::optional(made);
+  }
 };
 
 /// Returns the number of entries.

@@ -181,7 +181,7 @@ Update update_encoding(const Encoding& old, const SecretKey& key, uint64_t seria
   update.manifest = writer.end_pages();
   destination.require_count(update.manifest.count);
   destination.require_version(update.manifest);
-  destination.require_fresh_base(update.manifest, old.manifest());
+  destination.require_fresh(update.manifest, old.manifest().serial);
   const Manifest::Signed manifest = update.manifest.sign(key);
   writer.finish(manifest);
   if (edits) edits->finish(key, manifest);

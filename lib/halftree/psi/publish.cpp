@@ -7,17 +7,6 @@
 #include "halftree/psi/encoding_writer.hpp"
 
 namespace halftree::psi {
-namespace {
-
-// The version that `next` would replace, unless that is allowed, or only their serials differ.
-std::optional<Manifest> lost_to(Manifest next, const Destination& destination) {
-  const std::optional<Manifest> replaced = manifest_at(destination.path, next.key);
-  if (destination.allows_older || !replaced) return std::nullopt;
-  next.serial = replaced->serial;
-  return next.digest() == replaced->digest() ? std::nullopt : replaced;
-}
-
-}  // namespace
 
 std::optional<Manifest> manifest_at(const std::filesystem::path& path, const PublicKey& key) {
   if (std::error_code missing; !std::filesystem::is_regular_file(path, missing))
@@ -59,30 +48,16 @@ void Destination::require_count(uint64_t count) const {
       "--allow-empty if that is meant");
 }
 
-void Destination::require_fresh_base(const Manifest& next, const Manifest& base) const {
-  const std::optional<Manifest> lost = lost_to(next, *this);
-  if (!lost || lost->serial <= base.serial) return;
-  throw BadInput(path.string(), " is newer (serial ", lost->serial,
-                 ") than the encoding that is updated (serial ", base.serial,
-                 "), so its changes would be undone; update it instead, or give --force");
-}
-
-void Destination::require_fresh_parts(const Manifest& next, const Choices& choices,
-                                      std::span<const std::string> parts) const {
-  const std::optional<Manifest> lost = lost_to(next, *this);
-  if (!lost || choices.serial || choices.capacity.value_or(lost->capacity) != lost->capacity ||
-      choices.label_width.value_or(lost->label_width) != lost->label_width) {
-    return;
-  }
-  const auto written = [](const std::filesystem::path& name) {
-    std::error_code gone;
-    return std::filesystem::last_write_time(name, gone);
-  };
-  if (std::ranges::all_of(parts, [&](const auto& part) { return written(part) < written(path); })) {
-    throw BadInput(path.string(),
-                   " was written after all of these parts, and has another set; make the parts "
-                   "again, or give --force to go back to theirs");
-  }
+void Destination::require_fresh(const Manifest& next, uint64_t base) const {
+  const std::optional<Manifest> replaced = manifest_at(path, next.key);
+  if (allows_older || !replaced || replaced->serial <= base) return;
+  Manifest renumbered = next;
+  renumbered.serial = replaced->serial;
+  if (renumbered.digest() == replaced->digest()) return;
+  throw BadInput(
+      path.string(), " is newer (serial ", replaced->serial,
+      ") than what this version is made from (", base,
+      "), so its changes would be undone; start from it or from new parts, or give --force");
 }
 
 void require_successor(const Manifest& next, const Manifest& served, bool allows_empty) {

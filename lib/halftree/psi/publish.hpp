@@ -43,14 +43,9 @@ struct Destination {
 
   void require_count(uint64_t count) const;
 
-  /// That `next`, which is made from `base`, undoes nothing that the file has gained since.
-  void require_fresh_base(const Manifest& next, const Manifest& base) const;
-
-  /// The same for a merge. A part holds no time, so that its bytes can be made again, and so this
-  /// goes by when the files were written. One new part is enough, as the others may not have
-  /// changed. It passes if `choices` has a serial, or asks for another layout than the file's.
-  void require_fresh_parts(const Manifest& next, const Choices& choices,
-                           std::span<const std::string> parts) const;
+  /// That `next` undoes nothing that the file has gained since the serial `base`, at which the
+  /// encoding or the parts that it is made from stood.
+  void require_fresh(const Manifest& next, uint64_t base) const;
 };
 
 /// Throws BadInput unless a server that has `served` may go on to `next`.
