@@ -23,8 +23,6 @@ constexpr size_t kShortRange = 8;
 struct Evaluation {
   const fss::Shape& shape;
   const Points& points;
-  bool over_points;  // --sum
-  bool over_keys;    // --aggregate
   KeyJobs& key_jobs;
   const jobs::Answer& answer;
   ShareWriter& writer;
@@ -35,7 +33,10 @@ struct Evaluation {
 class EvaluationWorker final : public Worker {
  public:
   explicit EvaluationWorker(Evaluation& shared)
-      : shared_(shared), group_(shared.shape.group()), job_(shared.shape) {}
+      : shared_(shared),
+        question_(shared.answer.question()),
+        group_(shared.shape.group()),
+        job_(shared.shape) {}
 
   bool claim() override { return shared_.key_jobs.claim(job_); }
 
@@ -44,16 +45,16 @@ class EvaluationWorker final : public Worker {
     size_t each = job_.count;
     values_ = shares_.room(group_.vector_bytes(keys * each));
     evaluate();
-    if (shared_.over_points) {
+    if (question_.sums_points) {
       values_ = sum_each_key();
       each = 1;
     }
-    if (shared_.over_keys) {
+    if (question_.sums_keys) {
       group_.fold(values_, 0, keys, each);
       return;
     }
     // A sum that takes several jobs gets its mask in the first.
-    for (size_t i = 0; i < keys && (!shared_.over_points || job_.offset == 0); ++i) {
+    for (size_t i = 0; i < keys && (!question_.sums_points || job_.offset == 0); ++i) {
       shared_.answer.mask(job_.tags[i], job_.keys.parameters.party, job_.offset, values_, i * each,
                           each);
     }
@@ -61,13 +62,13 @@ class EvaluationWorker final : public Worker {
   }
 
   void commit() override {
-    const size_t each = shared_.over_points ? 1 : job_.count;
-    if (shared_.over_keys || carries_sum()) {
-      group_.add(shared_.totals, shared_.over_points ? 0 : job_.offset, values_, 0, each);
+    const size_t each = question_.sums_points ? 1 : job_.count;
+    if (question_.sums_keys || carries_sum()) {
+      group_.add(shared_.totals, question_.sums_points ? 0 : job_.offset, values_, 0, each);
     } else {
       shared_.writer.write(encoded_, job_.keys.size() * each);
     }
-    if (!shared_.over_keys && carries_sum() && job_.is_last) {
+    if (!question_.sums_keys && carries_sum() && job_.is_last) {
       shared_.progress.erase();
       shared_.writer.encode_and_write(shared_.totals, 1);
       std::ranges::fill(shared_.totals, 0);
@@ -77,7 +78,7 @@ class EvaluationWorker final : public Worker {
 
  private:
   // Whether a key's sum takes several jobs, each of which then has that key alone.
-  bool carries_sum() const { return shared_.over_points && job_.count < shared_.points.size(); }
+  bool carries_sum() const { return question_.sums_points && job_.count < shared_.points.size(); }
 
   void evaluate() {
     fss::Evaluator& evaluator = for_shape(evaluator_, job_.keys.parameters.shape);
@@ -102,6 +103,7 @@ class EvaluationWorker final : public Worker {
   }
 
   Evaluation& shared_;
+  const jobs::Question& question_;
   arith::Group group_;
   KeyJob job_;
   std::optional<fss::Evaluator> evaluator_;
@@ -133,11 +135,11 @@ void evaluate(Call& call, KeySource& source, jobs::Answer& answer) {
 
   tell(answer, points);
 
-  const bool over_points = answer.question().sums_points;
-  const bool over_keys = answer.question().sums_keys;
-  const uint64_t totals = over_keys && !over_points ? points.size() : 1;
+  const bool sums_points = answer.question().sums_points;
+  const bool sums_keys = answer.question().sums_keys;
+  const uint64_t totals = sums_keys && !sums_points ? points.size() : 1;
   const uint64_t total_bytes = shape.group().vector_bytes(totals);
-  if (total_bytes > call.size("--memory", 1, uint64_t{1} << 48) && over_keys) {
+  if (total_bytes > call.size("--memory", 1, uint64_t{1} << 48) && sums_keys) {
     throw BadInput("--aggregate would hold ", total_bytes, " bytes of sums; raise --memory from ",
                    call.text("--memory"), ", or take a --range at a time");
   }
@@ -147,26 +149,25 @@ void evaluate(Call& call, KeySource& source, jobs::Answer& answer) {
   if (points.size() == 0 && !points.is_range()) {
     const std::string lack =
         concat(call.has("--points") ? "--points" : "--keywords", " has no points");
-    over_points ? refuse_empty(call, lack) : refuse_emptying(call, lack, output);
+    sums_points ? refuse_empty(call, lack) : refuse_emptying(call, lack, output);
     log::note(lack);
   }
-  if (!over_points)
-    writer.values().require_room(Uint128{over_keys ? 1 : source.least_count()} * points.size());
+  if (!sums_points)
+    writer.values().require_room(Uint128{sums_keys ? 1 : source.least_count()} * points.size());
   size_t most = std::bit_floor(8 * call.job_bytes() / shape.group().bits());
-  if (!over_points && !over_keys) most = writer.values().values_in(call.job_bytes());
+  if (!sums_points && !sums_keys) most = writer.values().values_in(call.job_bytes());
   if (!points.is_range()) most = std::min(most, call.job_bytes() / sizeof(Index) / 4);
   const size_t most_keys = std::min<uint64_t>(most / std::max<uint64_t>(points.size(), 1),
                                               call.job_bytes() / 2 / shape.key_bytes());
   KeyJobs key_jobs(source, answer, points, pairwise ? &*pairwise : nullptr,
                    std::max<size_t>(most_keys, 1), most);
 
-  Progress progress("points", over_points || over_keys ? nullptr : &output);
-  Evaluation evaluation{shape,     points,   over_points,
-                        over_keys, key_jobs, answer,
-                        writer,    progress, SecretBytes(total_bytes)};
+  Progress progress("points", sums_points || sums_keys ? nullptr : &output);
+  Evaluation evaluation{
+      shape, points, key_jobs, answer, writer, progress, SecretBytes(total_bytes)};
   run_pipeline(call.threads(), [&] { return std::make_unique<EvaluationWorker>(evaluation); });
   progress.erase();
-  if (over_keys) {
+  if (sums_keys) {
     answer.finish_totals(evaluation.totals, totals);
     writer.encode_and_write(evaluation.totals, totals);
   }
