@@ -2,7 +2,6 @@
 
 #include <deque>
 
-#include "halftree/base/constant_time.hpp"
 #include "halftree/dkg/level_sums.hpp"
 #include "halftree/dkg/round.hpp"
 #include "halftree/fss/evaluator.hpp"

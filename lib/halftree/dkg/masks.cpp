@@ -1,7 +1,5 @@
 #include "halftree/dkg/masks.hpp"
 
-#include "halftree/base/constant_time.hpp"
-
 namespace halftree::dkg {
 namespace {
 
