@@ -288,6 +288,7 @@ def test_work_before_a_bad_row_is_kept_and_none_for_another_input():
         assert ("resumed: 2048 of 3000" in said(run(command, data))) == resumes
         assert Path("resumed").read_bytes() == whole
         assert "resumed.resume" not in files()
+        Path("resumed").unlink()
 
 
 def test_a_journal_shows_no_tag_and_takes_no_forged_one():

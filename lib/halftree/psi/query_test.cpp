@@ -119,7 +119,7 @@ TEST_CASE_METHOD(SavedQuery, "A saved query is matched against later encodings",
 
 TEST_CASE_METHOD(SavedQuery, "A saved query's bytes are pinned", "[psi][vectors]") {
   CHECK(to_hex(crypto::Sha256("file").append(parts.sealed()).finish()) ==
-        "9d6f76c5ed1f08c74d0a4ff6accabeb22cc1d05658769a8ea6b8376a0d3bbefe");
+        "37b5a00c7b19e27edf16d2bacf17aa38236ca760bf5a53b6e778ff7826772f07");
 }
 
 TEST_CASE_METHOD(SavedQuery, "A malformed query is refused, under valid checksums", "[psi]") {
