@@ -8,7 +8,7 @@
 #include "support/keywords.hpp"
 #include "support/log.hpp"
 #include "support/no_dealer.hpp"
-#include "support/set_reader.hpp"
+#include "support/set_options.hpp"
 
 namespace halftree::cli {
 namespace {
@@ -38,19 +38,15 @@ void add_line(std::string_view line, fss::MultiFunction& function, MutableBytes 
 
 void read_numbers(const Call& call, fss::MultiFunction& function) {
   file::Input input = file::Input::open(call.text("--input"));
-  LineReader lines(input);
+  items::LineReader lines(input);
   SecretBytes beta(function.shape().group().bytes());
-  while (const std::optional<std::string_view> line = lines.next_filled(Wait::yes)) {
+  while (const std::optional<std::string_view> line = lines.next_filled(items::Wait::yes)) {
     located([&] { return lines.place(); }, [&] { add_line(*line, function, beta); });
   }
 }
 
 Options keyword_options() {
-  return Options{
-             {"--normalize", "LIST", "For keywords: any of trim, nfc, casefold and digits, or none",
-              0, std::string(items::Normalization::kDefault)},
-             {"--weight-column", "NAME", "With --column: the column that has the weights"}} +
-         SetReader::format_options();
+  return set_options() + Options{normalize_option()};
 }
 
 // What the keys are made to hold. `most` is what --max-points gives, if anything.
@@ -160,7 +156,7 @@ Command dmpf_gen() {
               {{"--bits", "N",
                 "The domain is 0 to 2^N - 1, for N from 1 to 128 (with --keywords, 128)"},
                {"--input", "FILE", "Lines of ALPHA [BETA]", Option::kInput, "-"},
-               {"--keywords", "", "The lines are KEYWORD[<TAB>WEIGHT], for dpf-eval --keywords"}}) +
+               {"--keywords", "", "The lines are KEYWORD, or KEYWORD<TAB>WEIGHT, for dpf-eval --keywords"}}) +
               keyword_options() + peer_options(),
           run<Function::point>};
 }

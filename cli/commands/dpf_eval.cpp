@@ -11,7 +11,7 @@
 #include "support/keywords.hpp"
 #include "support/log.hpp"
 #include "support/progress.hpp"
-#include "support/set_reader.hpp"
+#include "support/set_options.hpp"
 #include "support/share_writer.hpp"
 
 namespace halftree::cli {
@@ -196,7 +196,7 @@ jobs::Question question_from(const Arguments& arguments) {
 void run(Call& call) {
   call.at_most_one({"--all", "--range", "--at", "--points", "--pairwise", "--keywords"});
   call.needs("--keywords", "--sum");
-  for (const Option& option : SetReader::format_options()) call.needs(option.name, "--keywords");
+  for (const Option& option : set_options()) call.needs(option.name, "--keywords");
   call.needs("--dot", "--record-size");
   call.needs("--record-size", "--dot");
   for (const char* other : {"--range", "--at", "--points", "--pairwise", "--sum", "--aggregate"}) {
@@ -245,7 +245,7 @@ Command dpf_eval() {
               allow_empty_option(),
               out_option(),
           } +
-          ShareWriter::options() + SetReader::format_options(),
+          ShareWriter::options() + set_options(),
       run};
 }
 

@@ -9,7 +9,7 @@
 #include "support/empty_input.hpp"
 #include "support/fields.hpp"
 #include "support/key_sink.hpp"
-#include "support/lines.hpp"
+#include "halftree/items/lines.hpp"
 #include "support/log.hpp"
 #include "support/no_dealer.hpp"
 #include "support/progress.hpp"
@@ -23,7 +23,7 @@ struct Dealing {
   crypto::Random& random;
   file::Input& input;
   KeySink& sink;
-  LineReader lines{input};
+  items::LineReader lines{input};
   Progress progress{"pairs", sink.text_output()};
   bool is_typed = input.descriptor()->is_terminal();  // Then a bar would run into the typing.
   uint64_t count = 0;
@@ -42,7 +42,7 @@ class DealingWorker final : public Worker {
     const bool fills_frames = shared_.sink.text_output() == nullptr;
     for (batch_.count = 0; batch_.count < alphas_.size(); ++batch_.count) {
       const bool waits = batch_.count == 0 || fills_frames;
-      const auto line = shared_.lines.next_filled(waits ? Wait::yes : Wait::no);
+      const auto line = shared_.lines.next_filled(waits ? items::Wait::yes : items::Wait::no);
       if (!line) break;
       located([&] { return shared_.lines.place(); }, [&] { parse(*line, batch_.count); });
     }

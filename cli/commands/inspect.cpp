@@ -39,7 +39,7 @@ void describe_multi_key(const fss::MultiKey& key, uint64_t count, Report& report
                                {"key_bytes", shape.key_bytes()},
                                {"count", count}});
   if (key.keywords)
-    report.push_back({"normalize", items::Normalization::from_byte(*key.keywords).name()});
+    report.push_back({"items", items::Form::from_byte(*key.keywords).name()});
 }
 
 void describe_keys(const fss::Shape& shape, uint64_t count, Report& report) {

@@ -74,7 +74,7 @@ void evaluate_lines(Call& call, OprfLines& lines, oprf::Client& client,
     return [evaluation = std::make_shared<oprf::Evaluation>(client.evaluate(inputs))](
                SecretVector<oprf::Field>& values) { values = std::move(*evaluation).finish(); };
   };
-  lines.run(client.key(), oprf::kMaxBatch, {.size = size, .start = start, .is_remote = true});
+  lines.run(client.key(), oprf::kMaxBatch, {.size = size, .start = start});
   leave_server(call, client);
 }
 
@@ -90,9 +90,9 @@ void query(Call& call) {
       order.security == Security::malicious ? oprf::kMaxStock / 4 : oprf::kMaxStock;
   uint64_t least = 16;
   const auto restock = [&](size_t /*batch*/) {
-    const uint64_t waiting = lines.waiting(UINT64_MAX, std::chrono::milliseconds(5));
+    const uint64_t waiting = lines.inputs().waiting(UINT64_MAX, std::chrono::milliseconds(5));
     order.count =
-        std::clamp(lines.has_ended() ? waiting : std::max(waiting, least), uint64_t{1}, largest);
+        std::clamp(lines.inputs().has_ended() ? waiting : std::max(waiting, least), uint64_t{1}, largest);
     least = 4 * order.count;
     Progress progress("inputs prepared", nullptr);
     order.progress = [&](uint64_t count) {
@@ -106,9 +106,7 @@ void query(Call& call) {
 }
 
 void prepare(Call& call) {
-  for (const char* const flag : {"--input", "--out", "--function", "--format", "--allow-empty"}) {
-    call.at_most_one({"--prepare", flag});
-  }
+  for (const Option& option : OprfLines::options()) call.at_most_one({"--prepare", option.name});
   oprf::Order order = order_from(call);
   order.count = call.number("--prepare", 1, oprf::kMaxStock);
   Trust trust;
@@ -156,7 +154,7 @@ void spend(Call& call) {
 
   evaluate_lines(call, lines, client, [&](size_t batch) {
     // Nothing is spent on a query that is known to be too large.
-    if (const uint64_t left = state.left(); left > 0 && lines.waiting(left + 1, {}) > left) {
+    if (const uint64_t left = state.left(); left > 0 && lines.inputs().waiting(left + 1, {}) > left) {
       throw BadInput(path, " has ", left,
                      " evaluations left, and more inputs are waiting; make more with --prepare");
     }

@@ -41,9 +41,9 @@ void puncture(Call& call) {
   file::Output& output = call.open_output(Secrecy::secret, Content::binary);
   PointReader reader(call.text("--input"), key.bits());
   if (reader.is_typed()) log::note("type the point, then Enter and Ctrl-D");
-  const std::optional<Index> point = reader.next(Wait::yes);
+  const std::optional<Index> point = reader.next(items::Wait::yes);
   if (!point) throw BadInput(reader.name(), ": it is empty; give the point to puncture");
-  if (reader.next(Wait::yes)) throw BadInput(reader.place(), ": a second point; a key takes one");
+  if (reader.next(items::Wait::yes)) throw BadInput(reader.place(), ": a second point; a key takes one");
   key.puncture(*point).write(output);
 }
 

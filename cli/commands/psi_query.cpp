@@ -11,7 +11,7 @@
 #include "support/pins.hpp"
 #include "support/progress.hpp"
 #include "support/row_printer.hpp"
-#include "support/set_reader.hpp"
+#include "support/set_options.hpp"
 
 namespace halftree::cli {
 namespace {

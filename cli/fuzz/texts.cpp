@@ -9,7 +9,7 @@
 #include "support/claims.hpp"
 #include "support/inert.hpp"
 #include "support/label_column.hpp"
-#include "support/set_reader.hpp"
+#include "support/set_options.hpp"
 
 namespace halftree::cli::fuzz {
 namespace {

@@ -7,7 +7,7 @@
 #include "halftree/zk/boolean_proof.hpp"
 #include "halftree/zk/bristol.hpp"
 #include "support/fields.hpp"
-#include "support/lines.hpp"
+#include "halftree/items/lines.hpp"
 
 namespace halftree::cli {
 namespace {
@@ -23,7 +23,7 @@ class FieldFile {
   // Gives the next line's fields to `read`. Says whether there was one.
   template <class Read>
   bool read_line(Read read) {
-    const std::optional<std::string_view> line = lines_.next_filled(Wait::yes);
+    const std::optional<std::string_view> line = lines_.next_filled(items::Wait::yes);
     if (!line) return false;
     located([&] { return place(); },
             [&] {
@@ -37,7 +37,7 @@ class FieldFile {
 
  private:
   file::Input input_;
-  LineReader lines_{input_};
+  items::LineReader lines_{input_};
   std::vector<std::string_view> fields_;
 };
 
@@ -100,8 +100,8 @@ void read_witness(std::optional<FieldFile>& witness, std::span<const MutableByte
 
 zk::Program read_circuit(const std::string& path) {
   file::Input input = file::Input::open(path);
-  LineReader lines(input);
-  return zk::Program(zk::read_bristol([&] { return lines.next(Wait::yes); }, input.name()));
+  items::LineReader lines(input);
+  return zk::Program(zk::read_bristol([&] { return lines.next(items::Wait::yes); }, input.name()));
 }
 
 zk::Statements read_statements(const zk::Program& program, const std::string& path,

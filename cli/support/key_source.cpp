@@ -49,16 +49,16 @@ KeyFile::KeyFile(file::Input input) : input_(std::move(input)) {
   if (is_binary(input_)) {
     located([&] { return input_.name(); },
             [&] { parameters_ = reader_.emplace(container_.emplace(input_)).parameters(); });
-  } else if (read_line(Wait::yes)) {
+  } else if (read_line(items::Wait::yes)) {
     parameters_ = pending_->parameters;
   } else {
     throw BadInput(input_.name(), ": it is empty but for blank lines, and holds no key");
   }
 }
 
-bool KeyFile::read_line(Wait wait) {
+bool KeyFile::read_line(items::Wait wait) {
   const std::optional<std::string_view> line = lines_.next_filled(wait);
-  if (line) located([&] { return lines_.place(); }, [&] { decode(stripped(*line, " \t,;\"")); });
+  if (line) located([&] { return lines_.place(); }, [&] { decode(items::stripped(*line, " \t,;\"")); });
   return line.has_value();
 }
 
@@ -80,7 +80,7 @@ std::optional<fss::Keys> KeyFile::next() {
     return keys;
   }
 
-  if (!pending_ && !read_line(Wait::yes)) return std::nullopt;
+  if (!pending_ && !read_line(items::Wait::yes)) return std::nullopt;
   parameters_ = pending_->parameters;
   line_numbers_.assign(pending_->multi ? 1 : 0, lines_.number());
   if (pending_->multi) return std::exchange(pending_, std::nullopt);
@@ -89,7 +89,7 @@ std::optional<fss::Keys> KeyFile::next() {
     batch_.append(pending_->bytes);
     line_numbers_.push_back(lines_.number());
     pending_.reset();
-  } while (batch_.size() < kMaxTextBatchBytes && read_line(Wait::no) &&
+  } while (batch_.size() < kMaxTextBatchBytes && read_line(items::Wait::no) &&
            pending_->parameters == *parameters_ && !pending_->multi);
   return fss::Keys{*parameters_, batch_};
 }
@@ -144,7 +144,7 @@ void KeySource::require_keywords(const fss::Keys& keys) const {
   if (keywords_ && (!keys.multi || keys.multi->keywords != keywords_)) {
     throw BadInput(
         file_->place(),
-        ": this key is not for keywords with the normalisation of the first; evaluate them apart");
+        ": this key is not for keywords of the kind of the first; evaluate them apart");
   }
 }
 

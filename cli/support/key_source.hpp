@@ -10,7 +10,7 @@
 
 #include "halftree/file/armor.hpp"
 #include "halftree/fss/key_file.hpp"
-#include "support/lines.hpp"
+#include "halftree/items/lines.hpp"
 
 namespace halftree::cli {
 
@@ -49,7 +49,7 @@ class KeyFile {
   const file::Header& first_header() const { return first_header_; }
 
  private:
-  bool read_line(Wait wait);
+  bool read_line(items::Wait wait);
   void decode(std::string_view line);
 
   file::Input input_;
@@ -58,7 +58,7 @@ class KeyFile {
   std::optional<file::ContainerReader> container_;
   std::optional<fss::KeyReader> reader_;
 
-  LineReader lines_{input_};
+  items::LineReader lines_{input_};
   file::Armor armor_;
   std::optional<fss::Keys> pending_;  // The last line's keys, which lie in armor_'s buffer.
   file::Header first_header_{};

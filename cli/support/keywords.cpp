@@ -2,7 +2,7 @@
 
 #include "halftree/psi/entry_sorter.hpp"
 #include "support/log.hpp"
-#include "support/set_reader.hpp"
+#include "support/set_options.hpp"
 
 namespace halftree::cli {
 namespace {
@@ -22,61 +22,45 @@ class KeywordHash {
   crypto::Sha256 hash_{"halftree keyword"};
 };
 
-void require_one_column(const SetReader& set) {
+void require_one_column(const jobs::SetReader& set) {
   if (set.columns() != 1) throw BadInput("a keyword is one column; give --column once");
 }
 
 }  // namespace
 
 uint8_t read_weighted_keywords(const Arguments& arguments, fss::MultiFunction& function) {
-  const auto normalization =
-      located([] { return "--normalize"; },
-              [&] { return items::Normalization::parse(arguments.text("--normalize")); });
   arguments.needs("--weight-column", "--column");
-  const bool has_weights = arguments.has("--weight-column");
-  SetReader set(arguments, arguments.text("--input"), arguments.optional_text("--weight-column"),
-                SetReader::Tabs::expected);
+  jobs::SetRequest request = set_request(arguments, arguments.optional_text("--weight-column"));
+  request.has_tabbed_labels = true;
+  jobs::SetReader set(arguments.text("--input"), std::move(request));
   require_one_column(set);
+  const items::Rule rule = set.choose_rule();
 
   const arith::Group& group = function.shape().group();
   KeywordHash hash(function.shape().bits());
   SecretBytes weight(group.bytes());
-  std::string item;
-  uint64_t empty = 0;
-  while (const std::optional<SetReader::Row> row = set.next({})) {
-    std::string_view keyword = row->item;
-    std::string_view number = has_weights ? row->label : "1";
-    if (const size_t tab = keyword.find('\t');
-        !arguments.has("--column") && tab != std::string_view::npos) {
-      if (const std::string_view rest = stripped(keyword.substr(tab + 1), " "); !rest.empty())
-        number = rest;
-      keyword = keyword.substr(0, tab);
-    }
-    located([&] { return set.place(row->line); },
+  while (const std::optional<jobs::SetReader::Row> row = set.next()) {
+    located([&] { return set.file().place(row->line); },
             [&] {
-              item.clear();
-              normalization.append(keyword, item);
-              if (item.empty()) return void(++empty);
-              parse_element(stripped(number, " "), group, "WEIGHT", weight);
+              parse_element(set.has_labels() ? items::stripped(row->label, " ") : "1", group, "WEIGHT", weight);
               if (function.size() == fss::MultiShape::kMaxPoints)
                 throw BadInput("a key holds at most 2^20 keywords");
-              function.add_point(hash(item), weight);
+              function.add_point(hash(row->item), weight);
             });
   }
   const size_t repeated =
       function.size() - std::min(function.size(), function.sorted_vartime().alphas.size());
-  log::note(set.rows(), set.rows() == 1 ? " row" : " rows", " read, ", set.empty_rows() + empty,
-            " empty, ", repeated, " repeated", repeated > 0 ? ", whose weights add" : "");
-  return normalization.byte();
+  log::note(set.summary(repeated), repeated > 0 ? "; the weights of a repeated keyword add" : "");
+  return rule.forms[0].byte();
 }
 
-Points read_keyword_points(const Arguments& arguments, unsigned bits, uint8_t normalization) {
-  SetReader set(arguments, arguments.text("--keywords"));
+Points read_keyword_points(const Arguments& arguments, unsigned bits, uint8_t form) {
+  jobs::SetReader set(arguments.text("--keywords"), set_request(arguments));
   require_one_column(set);
-  const auto rule = items::Normalization::from_byte(normalization);
+  set.follow({{items::Form::from_byte(form)}}, "the key's keywords");
   KeywordHash hash(bits);
   psi::EntrySorter sorter(kSortBytes, {});
-  while (const std::optional<SetReader::Row> row = set.next(rule)) sorter.add({hash(row->item)});
+  while (const std::optional<jobs::SetReader::Row> row = set.next()) sorter.add({hash(row->item)});
 
   file::Spool list;
   std::vector<Index> pending;
@@ -86,7 +70,7 @@ Points read_keyword_points(const Arguments& arguments, unsigned bits, uint8_t no
     if (pending.size() == 4096) flush();
   });
   flush();
-  log::note(set.summary(set.rows() - set.empty_rows() - list.size() / sizeof(Index)));
+  log::note(set.summary(set.items() - list.size() / sizeof(Index)));
   return Points(std::move(list));
 }
 

@@ -1,5 +1,5 @@
 // Keywords as points, for two-server search: section 5.2 of "Improved Constructions for Distributed
-// Multi-Point Functions". A keyword's point is the top bits of its hash, once it is normalised.
+// Multi-Point Functions". A keyword's point is the top bits of its hash, in its kind's spelling.
 #pragma once
 
 #include "halftree/fss/multi_point.hpp"
@@ -8,11 +8,11 @@
 
 namespace halftree::cli {
 
-/// Reads --input, which has lines KEYWORD[<TAB>WEIGHT], or with --column is a table. Returns the
-/// byte of the normalisation.
+/// Reads --input, which has lines KEYWORD or lines KEYWORD<TAB>WEIGHT, or with --column is a table. Returns the
+/// byte of the keywords' items::Form.
 uint8_t read_weighted_keywords(const Arguments& arguments, fss::MultiFunction& function);
 
 /// The distinct points of the set in --keywords. Any number of them sort in bounded memory.
-Points read_keyword_points(const Arguments& arguments, unsigned bits, uint8_t normalization);
+Points read_keyword_points(const Arguments& arguments, unsigned bits, uint8_t form);
 
 }  // namespace halftree::cli

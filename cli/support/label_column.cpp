@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "halftree/base/number.hpp"
-#include "support/columns.hpp"
+#include "halftree/items/columns.hpp"
 #include "support/inert.hpp"
 
 namespace halftree::cli {
@@ -57,10 +57,10 @@ LabelColumn::LabelColumn(const Arguments& arguments)
           {{"text", Format::text}, {"hex", Format::hex}, {"none", Format::none}})) {}
 
 // A query of format version 1 does not say that quotes are plain text.
-CsvRow LabelColumn::split(std::string_view text) const {
-  CsvRow cells(dialect_);
-  if (cells.start({text, {}, 1}) != CsvRow::State::whole) {
-    cells = CsvRow({dialect_.separator, false});
+items::CsvRow LabelColumn::split(std::string_view text) const {
+  items::CsvRow cells(dialect_);
+  if (cells.start({text, {}, 1}) != items::CsvRow::State::whole) {
+    cells = items::CsvRow({dialect_.separator, false});
     cells.start({text, {}, 1});
   }
   return cells;
@@ -83,7 +83,7 @@ std::string LabelColumn::start(const psi::Query& query) {
   if (!is_table_) return {};
   dialect_ = {separator, quotes};
 
-  const CsvRow names = split(header);
+  const items::CsvRow names = split(header);
   if (!header.empty()) width_ = names.size();
   query.for_each_row([&](const psi::Query::Row& row) {
     const size_t end =
@@ -93,7 +93,7 @@ std::string LabelColumn::start(const psi::Query& query) {
   if (header.empty()) return {};
 
   std::string name = "label";
-  for (size_t number = 2; !Column(name).namesakes_in(names).empty(); ++number)
+  for (size_t number = 2; !items::Column(name).namesakes_in(names).empty(); ++number)
     name = concat("label", number);
   return fitted(header) + name;
 }

@@ -7,7 +7,7 @@
 
 #include "halftree/psi/query.hpp"
 #include "support/arguments.hpp"
-#include "support/csv.hpp"
+#include "halftree/items/csv.hpp"
 
 namespace halftree::cli {
 
@@ -29,12 +29,12 @@ class LabelColumn {
  private:
   enum class Format : uint8_t { text, hex, none };
 
-  CsvRow split(std::string_view text) const;
+  items::CsvRow split(std::string_view text) const;
   std::string fitted(std::string_view text) const;
 
   Format format_;
   bool is_table_ = false;
-  Dialect dialect_{'\t'};
+  items::Dialect dialect_{'\t'};
   size_t width_ = 0;  // A table's cells before the label.
 };
 

@@ -4,7 +4,7 @@
 
 #include "halftree/file/armor.hpp"
 #include "support/fields.hpp"
-#include "support/lines.hpp"
+#include "halftree/items/lines.hpp"
 #include "support/log.hpp"
 
 namespace halftree::cli {
@@ -43,10 +43,10 @@ KeyParty::KeyParty(Call& call, const fss::Shape& shape,
       progress_("nodes", &output_) {
   file::Input input = file::Input::open(call.text("--input"));
   if (input.descriptor()->is_terminal()) log::note("type your shares of ALPHA [BETA], then Ctrl-D");
-  LineReader lines(input);
+  items::LineReader lines(input);
   // If both leave BETA out, it is 1, as with a dealer.
   const char* const fallback = setting_.party == 0 ? "1" : "0";
-  while (const std::optional<std::string_view> line = lines.next_filled(Wait::yes)) {
+  while (const std::optional<std::string_view> line = lines.next_filled(items::Wait::yes)) {
     located([&] { return lines.place(); },
             [&] {
               require_count(alphas.size() + 1);

@@ -1,26 +1,42 @@
 #include "support/oprf_lines.hpp"
 
-#include <algorithm>
-#include <bit>
-
 #include "halftree/base/number.hpp"
 #include "halftree/base/pipeline.hpp"
 #include "support/empty_input.hpp"
-#include "support/lines.hpp"
+#include "support/inert.hpp"
 #include "support/log.hpp"
 #include "support/progress.hpp"
+#include "support/set_options.hpp"
 
 namespace halftree::cli {
 namespace {
 
 using oprf::Field;
+using Row = OprfInputs::Row;
 
-constexpr size_t kMaxLineBytes = LineReader::kMaxLineBytes;
-constexpr size_t kTextPerJob = size_t{1} << 20;
-constexpr size_t kReadAheadBytes = size_t{32} << 20;
+Field parse_raw(std::string_view text) {
+  Field element{};
+  const Parsed parsed = parse_word_vartime(items::stripped(text, " \t"), element);
+  if (parsed == Parsed::ok && element.is_canonical()) return element;
+  throw BadInput(parsed == Parsed::malformed
+                     ? "--function raw takes one number on each line, in decimal or 0x hex"
+                     : "the number is not below the field's prime");
+}
+
+jobs::SetRequest request_of(const Call& call) {
+  jobs::SetRequest request = set_request(call);
+  if (request.table.columns.size() > 1) throw BadInput("an input is one column; give --column once");
+  if (call.has("--column") && format_from(call, "--format") != Format::text)
+    throw BadInput("--column writes the table back, as text; leave out --format");
+  for (const char* flag : {"--region", "--date-order", "--decimal"}) call.needs(flag, "--kind");
+  request.text.is_exact = !call.has("--column") && !call.has("--kind") && !call.has("--charset") &&
+                          call.text("--function") != "raw";
+  return request;
+}
 
 }  // namespace
 
+// A row with no item is evaluated too, so that a server cannot count those.
 class OprfLines::Job final : public Worker {
  public:
   Job(OprfLines& lines, const oprf::PublicKey& key, size_t batch, const Evaluator& evaluator,
@@ -28,16 +44,17 @@ class OprfLines::Job final : public Worker {
       : lines_(lines), key_(key), batch_(batch), evaluator_(evaluator), progress_(progress) {}
 
   bool claim() override {
-    if (!lines_.await_line()) return false;
-    if (evaluator_.is_remote) lines_.input_.read_ahead(kReadAheadBytes, {});
-    read_lines();
-    const size_t count = evaluator_.size(sizes_.size());
-    sizes_.resize(count);
-    elements_.resize(count);
-    lines_.input_.consume(ends_[count - 1]);
-    lines_.lines_ += count;
-    lines_.is_blank_ = lines_.is_blank_ && text_.empty();
-    total_ = lines_.input_.extrapolate(lines_.lines_);
+    OprfInputs& inputs = lines_.inputs_;
+    const uint64_t waiting = inputs.waiting(batch_, {});
+    if (waiting == 0) return false;
+    inputs.take(evaluator_.size(inputs.batch_size(waiting)), text_, rows_);
+    total_ = inputs.estimated_total();
+    elements_.clear();
+    for (const Row& row : rows_) {
+      elements_.push_back(lines_.function_ == Function::raw && row.role == Row::Role::item
+                              ? parse_raw(row.item)
+                              : hasher_.input_of(bytes_of(row.item)));
+    }
     finish_ = evaluator_.start(elements_);
     return true;
   }
@@ -46,50 +63,44 @@ class OprfLines::Job final : public Worker {
     std::exchange(finish_, {})(elements_);
     Bytes outputs = bytes_of(std::span(elements_));
     if (lines_.function_ != Function::raw) {
-      digests_.resize(sizes_.size());
-      ByteReader text(text_);
-      for (size_t i = 0; i < sizes_.size(); ++i) {
-        const Bytes line = text.take(sizes_[i]);
+      digests_.resize(rows_.size());
+      for (size_t i = 0; i < rows_.size(); ++i) {
+        const Bytes item = bytes_of(rows_[i].item);
         digests_[i] = lines_.function_ == Function::o_gold
-                          ? hasher_.o_gold(line, elements_[i])
-                          : hasher_.uc_gold(line, elements_[i], key_);
+                          ? hasher_.o_gold(item, elements_[i])
+                          : hasher_.uc_gold(item, elements_[i], key_);
       }
       outputs = bytes_of(std::span(digests_));
     }
-    encoded_ = lines_.writer_.encode(outputs, sizes_.size(), scratch_);
+    encoded_ = lines_.writer_.encode(outputs, rows_.size(), scratch_);
+    if (lines_.writer_.format() == Format::text) place_in_rows();
   }
 
   void commit() override {
-    lines_.writer_.write(encoded_, sizes_.size());
-    progress_.advance(sizes_.size(), total_);
+    lines_.writer_.write(encoded_, rows_.size());
+    progress_.advance(rows_.size(), total_);
   }
 
  private:
-  // Consumes nothing. A bad line ends the batch before it, so that nothing is spent on it, and
-  // those before it get their outputs.
-  void read_lines() {
-    const Bytes window = lines_.input_.window();
-    const uint64_t count = lines_.count_lines(batch_);
-    text_.clear();
-    sizes_.clear();
-    ends_.clear();
-    elements_.clear();
-    try {
-      for (Bytes rest = window; sizes_.size() < count && text_.size() < kTextPerJob;) {
-        const uint64_t number = lines_.lines_ + sizes_.size() + 1;
-        const Bytes line = lines_.split_line(rest, number);
-        elements_.push_back(lines_.function_ == Function::raw ? lines_.parse(line, number)
-                                                              : hasher_.input_of(line));
-        text_.append(line);
-        sizes_.push_back(line.size());
-        ends_.push_back(window.size() - rest.size());
+  void place_in_rows() {
+    const items::Table& table = lines_.set_.table();
+    items::CsvRow cells(table.dialect());
+    std::string_view outputs = text_of(encoded_);
+    printed_.clear();
+    for (const Row& row : rows_) {
+      const std::string_view output = outputs.substr(0, outputs.find('\n'));
+      outputs.remove_prefix(output.size() + 1);
+      std::pair<std::string_view, std::string_view> around(row.text, {});
+      if (!table.is_list() && row.role != Row::Role::header) {
+        cells.start({row.text, {}, 1});
+        around = cells.around(table.index(0));
       }
-    } catch (const BadInput&) {
-      if (sizes_.empty()) throw;
+      lines_.append_shown(around.first, printed_);
+      if (row.role == Row::Role::item) printed_.append(bytes_of(output));
+      lines_.append_shown(around.second, printed_);
+      printed_.push_back('\n');
     }
-    if (evaluator_.is_remote && sizes_.size() < count && text_.size() >= kTextPerJob) {
-      sizes_.resize(std::bit_floor(sizes_.size()));
-    }
+    encoded_ = printed_;
   }
 
   OprfLines& lines_;
@@ -98,8 +109,8 @@ class OprfLines::Job final : public Worker {
   const Evaluator& evaluator_;
   Progress& progress_;
   oprf::Hasher hasher_;
-  SecretBytes text_, scratch_;
-  std::vector<size_t> sizes_, ends_;
+  SecretBytes text_, scratch_, printed_;
+  std::vector<Row> rows_;  // They lie in text_.
   SecretVector<Field> elements_;
   SecretVector<crypto::Digest> digests_;
   Finish finish_;
@@ -108,13 +119,14 @@ class OprfLines::Job final : public Worker {
 };
 
 Options OprfLines::options() {
-  return {
-      {"--input", "FILE", "Read the inputs, one a line, from FILE", Option::kInput, "-"},
-      {"--function", "NAME", "o-gold, uc-gold, or raw for (k + x)^g of numbers", 0, "o-gold"},
-      value_format_option(),
-      out_option(),
-      allow_empty_option(),
-  };
+  return Options{
+             {"--input", "FILE", "The inputs: lines, or a table", Option::kInput, "-"},
+             {"--function", "NAME", "o-gold, uc-gold, or raw for (k + x)^g of numbers", 0, "o-gold"},
+             value_format_option(),
+             out_option(),
+             allow_empty_option(),
+         } +
+         set_options();
 }
 
 OprfLines::OprfLines(Call& call)
@@ -122,86 +134,48 @@ OprfLines::OprfLines(Call& call)
       function_(call.choice<Function>(
           "--function",
           {{"o-gold", Function::o_gold}, {"uc-gold", Function::uc_gold}, {"raw", Function::raw}})),
-      input_(file::Input::open(call.text("--input"))),
+      set_(call.text("--input"), request_of(call)),
+      inputs_(set_, [this](const Row& row) { located([&] { return set_.file().place(row.line); }, [&] { check(row); }); }),
       writer_(call, Secrecy::derived, format_from(call, "--format"),
               arith::Group(arith::Group::Family::bit_string,
                            function_ == Function::raw ? Field::kBits : 8 * sizeof(crypto::Digest)),
-              function_ == Function::raw ? Radix::decimal : Radix::octets) {}
-
-// Whole lines that have arrived, up to `most`.
-uint64_t OprfLines::count_lines(uint64_t most) const {
-  const std::string_view text = text_of(input_.window());
-  uint64_t count = 0;
-  for (size_t at = 0; at < text.size() && count < most; ++count) {
-    const size_t end = text.find('\n', at);
-    if (end == std::string_view::npos) return count + (input_.has_ended() ? 1 : 0);
-    at = end + 1;
-  }
-  return count;
+              function_ == Function::raw ? Radix::decimal : Radix::octets),
+      is_terminal_(writer_.output().descriptor().is_terminal()) {
+  set_.keep_exact();
 }
 
-bool OprfLines::await_line() {
-  for (size_t searched = 0; !input_.has_ended(); input_.peek(searched + 1)) {
-    if (text_of(input_.window()).find('\n', searched) != std::string_view::npos) break;
-    searched = input_.window().size();
-    require_short(searched - std::min<size_t>(searched, 1), lines_ + 1);
+void OprfLines::check(const Row& row) const {
+  if (row.role != Row::Role::item && writer_.format() != Format::text) {
+    throw BadInput("it has no input, and only text can leave an output empty; remove the line, or ",
+                   "give --keep-missing");
   }
-  return !input_.window().empty();
-}
-
-void OprfLines::require_short(size_t line_bytes, uint64_t number) const {
-  if (line_bytes > kMaxLineBytes) {
-    throw BadInput(input_.name(), ", line ", number,
-                   ": it is longer than 1 MiB; hash such inputs first");
+  if (row.role == Row::Role::item && function_ == Function::raw) parse_raw(row.item);
+  if (row.line == 1 && set_.table().is_list() && row.item.find('\r') != std::string_view::npos) {
+    log::note(set_.file().name(), " has a carriage return inside line 1; only a line feed ends a ",
+              "line, unless --kind is given");
   }
 }
 
-uint64_t OprfLines::waiting(uint64_t most, std::chrono::milliseconds patience) {
-  if (!await_line()) return 0;
-  input_.read_ahead(kReadAheadBytes, patience);
-  const uint64_t count = count_lines(most);
-  const bool is_full = !has_ended() && input_.window().size() >= kReadAheadBytes / 2;
-  return is_full && count < most ? std::bit_floor(count) : count;
+void OprfLines::append_shown(std::string_view text, SecretBytes& shown) const {
+  is_terminal_ ? shown.append(bytes_of(inert(text, "\t"))) : shown.append(bytes_of(text));
 }
 
-Bytes OprfLines::split_line(Bytes& rest, uint64_t number) const {
-  std::string_view line = text_of(rest);
-  const size_t end = line.find('\n');
-  rest = rest.subspan(end == std::string_view::npos ? line.size() : end + 1);
-  line = line.substr(0, end);
-  if (end != std::string_view::npos && line.ends_with('\r')) line.remove_suffix(1);
-  require_short(line.size(), number);
-  if (number == 1 && function_ != Function::raw && marked_charset(bytes_of(line))) {
-    log::note(input_.name(),
-              " starts with a byte order mark, which is taken as part of line 1; "
-              "save it as UTF-8 without one if that is not meant");
+void OprfLines::run(const oprf::PublicKey& key, size_t batch, const Evaluator& evaluator) {
+  if (const std::string_view header = set_.table().header(); !header.empty()) {
+    SecretBytes shown;
+    append_shown(header, shown);
+    shown.push_back('\n');
+    writer_.write(shown, 0);
   }
-  if (number == 1 && function_ != Function::raw && line.find('\r') != std::string_view::npos) {
-    log::note(input_.name(), " has a carriage return inside line 1; only a line feed ends a line");
-  }
-  return bytes_of(line);
-}
-
-Field OprfLines::parse(Bytes line, uint64_t number) const {
-  std::string_view text = text_of(line);
-  if (number == 1 && text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  text = stripped(text, " \t");
-  Field element{};
-  const Parsed parsed = parse_word_vartime(text, element);
-  if (parsed == Parsed::ok && element.is_canonical()) return element;
-  throw BadInput(input_.name(), ", line ", number,
-                 parsed == Parsed::malformed
-                     ? ": --function raw takes one number on each line, in decimal or 0x hex"
-                     : ": the number is not below the field's prime");
-}
-
-uint64_t OprfLines::run(const oprf::PublicKey& key, size_t batch, const Evaluator& evaluator) {
   Progress progress("inputs", &writer_.output());
   run_pipeline(call_.threads(),
                [&] { return std::make_unique<Job>(*this, key, batch, evaluator, progress); });
-  if (is_blank_) refuse_emptying(call_, input_.name() + " is blank", writer_.output());
+  progress.erase();
+  if (set_.items() == 0 || set_.filled_rows() == 0)
+    refuse_emptying(call_, set_.file().name() + " is blank", writer_.output());
   writer_.finish();
-  return lines_;
+  const bool is_plain = set_.items() == set_.rows() && !call_.has("--column") && !call_.has("--kind");
+  log::write(is_plain ? log::Level::detail : log::Level::note, set_.summary(std::nullopt));
 }
 
 }  // namespace halftree::cli

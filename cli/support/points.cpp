@@ -59,7 +59,7 @@ Points parse_range(std::string_view text, unsigned bits) {
 
 }  // namespace
 
-std::optional<Index> PointReader::next(Wait wait) {
+std::optional<Index> PointReader::next(items::Wait wait) {
   const auto place = [&] { return lines_.place(); };
   for (;;) {
     const std::optional<Index> point = located(place, [&]() -> std::optional<Index> {
@@ -104,7 +104,7 @@ Points Points::from(const Arguments& arguments, unsigned bits) {
   SecretVector<Index> batch;
   if (arguments.has("--points")) {
     PointReader reader(arguments.text("--points"), bits);
-    while (const std::optional<Index> point = reader.next(Wait::yes)) {
+    while (const std::optional<Index> point = reader.next(items::Wait::yes)) {
       batch.push_back(*point);
       if (batch.size() < 4096) continue;
       list.append(bytes_of(std::span(batch)));

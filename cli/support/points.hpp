@@ -10,7 +10,7 @@
 #include "halftree/file/spool.hpp"
 #include "support/arguments.hpp"
 #include "support/fields.hpp"
-#include "support/lines.hpp"
+#include "halftree/items/lines.hpp"
 
 namespace halftree::cli {
 
@@ -28,12 +28,12 @@ class PointReader {
   bool is_typed() const { return input_.descriptor()->is_terminal(); }
 
   /// Nothing at the end, or if that would take waiting. Throws BadInput with the line's number.
-  std::optional<Index> next(Wait wait);
+  std::optional<Index> next(items::Wait wait);
 
  private:
   file::Input input_;
   unsigned bits_;
-  LineReader lines_{input_};
+  items::LineReader lines_{input_};
   Fields fields_{""};
 };
 

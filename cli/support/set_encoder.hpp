@@ -6,7 +6,7 @@
 #include "halftree/psi/part.hpp"
 #include "halftree/psi/tagging.hpp"
 #include "support/empty_input.hpp"
-#include "support/set_reader.hpp"
+#include "support/set_options.hpp"
 
 namespace halftree::cli {
 

@@ -50,7 +50,7 @@ ShareReader::ShareReader(file::Input input, Format format, bool takes_anything)
   }
   if (format_ != Format::text) return;
 
-  first_line_ = lines_.next_filled(Wait::yes);
+  first_line_ = lines_.next_filled(items::Wait::yes);
   if (!first_line_ || !first_line_->starts_with(Stamp::kPrefix)) return;
   located([&] { return lines_.place(); }, [&] { take_stamp(*first_line_); });
   first_line_.reset();
@@ -72,7 +72,7 @@ void ShareReader::refuse_other_files(Bytes start) {
 
 // The values in hand come before it.
 void ShareReader::take_stamp(std::string_view line) {
-  const Stamp& stamp = stamp_.emplace(Stamp::parse(stripped(line, " \t\n")));
+  const Stamp& stamp = stamp_.emplace(Stamp::parse(items::stripped(line, " \t\n")));
   const uint64_t found = std::exchange(since_stamp_, 0) + count_;
   // Records are counted in bytes, but may be read as wider strings.
   if (stamp.count ? *stamp.count * (stamp.group ? group_.bits() : 8) != found * group_.bits()
@@ -106,13 +106,11 @@ void ShareReader::read_text() {
   const MutableBytes elements = elements_.room(kMaxTextVectorBytes);
   while ((count_ + 1) * size <= elements.size() && !stamp_) {
     const auto line = first_line_ ? std::exchange(first_line_, std::nullopt)
-                                  : lines_.next_filled(count_ == 0 ? Wait::yes : Wait::no);
+                                  : lines_.next_filled(count_ == 0 ? items::Wait::yes : items::Wait::no);
     if (!line) break;
     located([&] { return lines_.place(); },
             [&] {
               if (line->starts_with(Stamp::kPrefix)) return take_stamp(*line);
-              if (line->find('\0') != std::string_view::npos)
-                throw BadInput("it is not text; check --format");
               Fields fields(*line);
               parse_element(fields.first(), group_, "the share",
                             elements.subspan(count_++ * size, size));
@@ -151,7 +149,7 @@ void ShareReader::read_raw() {
   count_ = 8 * vector_.size() / group_.bits();
   if (is_open_ && input_.has_ended() && text_of(input_.window()).starts_with(Stamp::kPrefix)) {
     const std::string_view line = text_of(input_.window());
-    const Stamp closing = Stamp::parse(stripped(line, "\n"));
+    const Stamp closing = Stamp::parse(items::stripped(line, "\n"));
     if (group_.bits() == 1 && closing.group && count_ > 0)
       count_ -= (0 - closing.count.value_or(0)) % 8;
     take_stamp(line);

@@ -9,7 +9,7 @@
 #include "halftree/base/secret.hpp"
 #include "halftree/file/input.hpp"
 #include "halftree/jobs/stamp.hpp"
-#include "support/lines.hpp"
+#include "halftree/items/lines.hpp"
 #include "support/value_format.hpp"
 
 namespace halftree::cli {
@@ -57,7 +57,7 @@ class ShareReader {
   file::Input input_;
   Format format_;
   arith::Group group_{arith::Group::Family::bit, 1};
-  LineReader lines_{input_};
+  items::LineReader lines_{input_, {.remedy = "check --format"}};
   std::optional<std::string_view> first_line_;
   std::optional<uint64_t> npy_left_;
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "halftree/file/framed.hpp"
-#include "halftree/items/normalization.hpp"
+#include "halftree/items/rule.hpp"
 
 namespace halftree::fss {
 namespace {
@@ -45,10 +45,10 @@ std::shared_ptr<const MultiKey> read_multi_key(file::ContainerReader& container)
   const arith::Group group(family, fields.read<uint64_t>());
   const MultiShape shape(is_point ? Function::point : Function::comparison, scheme, bits, group,
                          fields.read<uint32_t>(), header.version);
-  const auto [has_keywords, normalization] = fields.read<std::array<uint8_t, 2>>();
+  const auto [has_keywords, form] = fields.read<std::array<uint8_t, 2>>();
   fields.finish();
   if (level != kLevel || header.party > 1 || has_keywords > (is_point ? 1 : 0) ||
-      (has_keywords == 0 && normalization != 0)) {
+      (has_keywords == 0 && form != 0)) {
     throw BadInput("its header holds parameters that no key has");
   }
 
@@ -57,7 +57,7 @@ std::shared_ptr<const MultiKey> read_multi_key(file::ContainerReader& container)
                reader.read_vector<uint8_t>(shape.key_bytes(), MultiKey::kOverrun)};
   reader.finish();
   shape.require_elements(key.bytes());
-  if (has_keywords == 1) key.keywords = items::Normalization::from_byte(normalization).byte();
+  if (has_keywords == 1) key.keywords = items::Form::from_byte(form).byte();
   return std::make_shared<const MultiKey>(std::move(key));
 }
 

@@ -99,7 +99,7 @@ struct MultiKey {
   Block hash_key;       ///< S, from which its salts, bands and permutations come.
   SecretBytes storage;  ///< The key, and then kOverrun bytes.
 
-  /// If its points are hashed keywords: the byte of their normalisation.
+  /// If its points are hashed keywords: the byte of their items::Form.
   std::optional<uint8_t> keywords{};
 
   /// A key of zeros, to be filled in.

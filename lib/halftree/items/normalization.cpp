@@ -50,7 +50,7 @@ void append_unicode(uint8_t steps, std::string_view text, std::string& out) {
     if ((steps & kNfc) && (steps & kCasefold)) decompose(codes);
     if (steps & kNfc) compose(codes);
   }
-  for (const int32_t code : codes) append_utf8(static_cast<char32_t>(code), out);
+  append_code_points(codes, out);
 }
 
 }  // namespace
@@ -86,6 +86,10 @@ std::string Normalization::name() const {
   }
   return list.empty() ? "none" : list;
 }
+
+bool Normalization::keeps_only_digits() const { return (steps_ & kDigits) != 0; }
+
+bool Normalization::joins_spellings() const { return (steps_ & (kCasefold | kDigits)) != 0; }
 
 void Normalization::append(std::string_view text, std::string& out) const {
   const bool ascii = is_ascii(text);

@@ -1,5 +1,5 @@
 // Which spellings of a text count as the same. Two parties' items match only if they are equal byte
-// for byte afterwards, so what each step does is part of the file formats: halftree-sets(7).
+// for byte afterwards, so what each step does is part of the file formats: halftree-kinds(7).
 //
 // The chosen steps apply in this order, and applying them again changes nothing.
 //
@@ -34,6 +34,11 @@ class Normalization {
 
   /// The list that `parse` takes, in the order above.
   std::string name() const;
+
+  bool keeps_only_digits() const;
+
+  /// Whether texts that look different can have one normal form.
+  bool joins_spellings() const;
 
   /// Appends the normal form of `text`, which must not lie in `out`. Throws BadInput unless `text`
   /// is UTF-8.

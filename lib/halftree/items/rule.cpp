@@ -8,6 +8,8 @@ namespace {
 
 constexpr std::array<std::string_view, 7> kNames = {"text", "email",  "phone", "number",
                                                     "date", "digest", "name"};
+constexpr std::array<std::string_view, 7> kNouns = {
+    "text", "an e-mail address", "a phone number", "a number", "a date", "a digest", "a name"};
 
 // The bits of a form's byte. The low four are the steps of text, or else the kind.
 constexpr uint8_t kLow = 0x0f;
@@ -19,11 +21,18 @@ constexpr uint8_t kKeepsMissing = 0x80;
 
 std::string_view name_of(Kind kind) { return kNames.at(static_cast<size_t>(kind)); }
 
+std::string_view noun_of(Kind kind) { return kNouns.at(static_cast<size_t>(kind)); }
+
 Kind kind_named(std::string_view name) {
   const auto* const found = std::ranges::find(kNames, name);
   if (found != kNames.end()) return static_cast<Kind>(found - kNames.begin());
   throw BadInput("--kind cannot be '", name,
                  "'; use one of: email, phone, number, date, digest, name, text");
+}
+
+Form Form::of(Kind kind, bool keeps_missing, std::optional<Normalization> steps) {
+  if (kind != Kind::text) return {kind, {}, keeps_missing};
+  return {kind, steps.value_or(Normalization::parse(Normalization::kDefault)), keeps_missing};
 }
 
 Form Form::from_byte(uint8_t byte) {
@@ -72,6 +81,16 @@ std::string Rule::name() const {
   std::string names;
   for (const Form& form : forms) names += (names.empty() ? "" : ", ") + form.name();
   return names;
+}
+
+std::string Rule::description() const {
+  const auto is_exact = [](const Form& form) {
+    return form.kind == Kind::text && !form.steps.joins_spellings();
+  };
+  return concat("the items are of the kind ", name(),
+                std::ranges::any_of(forms, is_exact)
+                    ? "; text matches only if it is spelled alike, in letter case too"
+                    : "");
 }
 
 }  // namespace halftree::items

@@ -1,7 +1,8 @@
 // How rows become items. An encoding or a key records its rule, and the other side follows it,
-// since two sides that differed would miss each other in silence. halftree-sets(7) gives the bytes.
+// since two sides that differed would miss each other in silence. halftree-kinds(7) gives the bytes.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,9 @@ enum class Kind : uint8_t { text, email, phone, number, date, digest, name };
 
 std::string_view name_of(Kind kind);
 
+/// Such as "an e-mail address".
+std::string_view noun_of(Kind kind);
+
 /// Throws BadInput.
 Kind kind_named(std::string_view name);
 
@@ -23,6 +27,12 @@ struct Form {
   Normalization steps{};       ///< Of text alone.
   bool keeps_missing = false;  ///< Whether NULL and its like are items.
   bool is_version_1 = false;   ///< Then the steps are all: nothing is missing, and nothing refused.
+
+  /// Text has the default steps, unless others are given.
+  static Form of(Kind kind, bool keeps_missing, std::optional<Normalization> steps = {});
+
+  /// Whether nearly every line would pass for an item.
+  bool takes_any_line() const { return kind == Kind::text || kind == Kind::name; }
 
   /// Throws BadInput.
   static Form from_byte(uint8_t byte);
@@ -51,6 +61,9 @@ struct Rule {
 
   /// The forms' names, between commas.
   std::string name() const;
+
+  /// What each side is told of it.
+  std::string description() const;
 
   bool operator==(const Rule&) const = default;
 };

@@ -28,6 +28,13 @@ size_t space_bytes(std::string_view text) {
 
 bool is_digit(int32_t code) { return utf8proc_category(code) == UTF8PROC_CATEGORY_ND; }
 
+// Unicode promises that digits come in runs from 0 to 9. Some runs touch.
+int32_t ascii_digit(int32_t code) {
+  int32_t zero = code;
+  while (is_digit(zero - 1)) --zero;
+  return '0' + (code - zero) % 10;
+}
+
 int combining_class(int32_t code) { return utf8proc_get_property(code)->combining_class; }
 
 // Replaces each code point with what utf8proc maps it to under `option`.
@@ -72,6 +79,10 @@ CodePoints code_points_of(std::string_view text) {
   return codes;
 }
 
+void append_code_points(const CodePoints& codes, std::string& text) {
+  for (const int32_t code : codes) append_utf8(static_cast<char32_t>(code), text);
+}
+
 // utf8proc_decompose would sort a run of marks in quadratic time.
 void decompose(CodePoints& codes) {
   expand(codes, UTF8PROC_DECOMPOSE);
@@ -99,14 +110,32 @@ void compose(CodePoints& codes) {
 
 void fold_case(CodePoints& codes) { expand(codes, UTF8PROC_CASEFOLD); }
 
-// Unicode promises that digits come in runs from 0 to 9. Some runs touch.
+void lower_case(CodePoints& codes) {
+  for (int32_t& code : codes) code = utf8proc_tolower(code);
+}
+
+void simplify(CodePoints& codes) {
+  std::erase_if(codes, [](int32_t code) {
+    const utf8proc_property_t& property = *utf8proc_get_property(code);
+    return property.ignorable || (property.category == UTF8PROC_CATEGORY_CC && !is_space(code));
+  });
+  for (int32_t& code : codes) {
+    const auto type = utf8proc_get_property(code)->decomp_type;
+    if (type == UTF8PROC_DECOMP_TYPE_WIDE || type == UTF8PROC_DECOMP_TYPE_NARROW) {
+      CodePoints parts{code};
+      expand(parts, static_cast<utf8proc_option_t>(UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT));
+      if (parts.size() == 1) code = parts[0];
+    }
+    if (is_space(code)) code = ' ';
+    if (utf8proc_category(code) == UTF8PROC_CATEGORY_PD || code == U'\u2212') code = '-';
+    if (code == U'\u2019') code = '\'';
+    if (is_digit(code)) code = ascii_digit(code);
+  }
+}
+
 void keep_digits(CodePoints& codes) {
   std::erase_if(codes, [](int32_t code) { return !is_digit(code); });
-  for (int32_t& code : codes) {
-    int32_t zero = code;
-    while (is_digit(zero - 1)) --zero;
-    code = '0' + (code - zero) % 10;
-  }
+  for (int32_t& code : codes) code = ascii_digit(code);
 }
 
 }  // namespace halftree::items

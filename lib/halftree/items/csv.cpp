@@ -1,10 +1,39 @@
-#include "support/csv.hpp"
+#include "halftree/items/csv.hpp"
 
 #include <algorithm>
+#include <array>
 
+#include "halftree/items/ascii.hpp"
 #include "halftree/items/unicode.hpp"
 
-namespace halftree::cli {
+namespace halftree::items {
+namespace {
+
+constexpr auto kNames = std::to_array<std::pair<char, std::string_view>>(
+    {{',', "comma"}, {';', "semicolon"}, {'\t', "tab"}, {'|', "pipe"}, {' ', "space"}});
+
+}  // namespace
+
+bool can_separate(char c) {
+  return !is_beyond_ascii(c) && !is_letter(c) && !is_digit(c) && c != '"' && c != '\r' && c != '\n';
+}
+
+char parse_separator(std::string_view text) {
+  for (const auto& [separator, name] : kNames) {
+    if (text == name) return separator;
+  }
+  if (text == "\\t") return '\t';
+  if (text.size() == 1 && can_separate(text[0])) return text[0];
+  throw BadInput("--separator cannot be '", text, "'; use comma, semicolon, tab, pipe, space, or ",
+                 "one ASCII character that is not a letter, a digit or a quote");
+}
+
+std::string separator_name(char separator) {
+  for (const auto& [known, name] : kNames) {
+    if (separator == known) return std::string(name);
+  }
+  return concat("'", separator, "'");
+}
 
 CsvRow::State CsvRow::start(const Line& line) {
   line_ = last_line_ = line.number;
@@ -23,9 +52,15 @@ CsvRow::State CsvRow::resume(const Line& line) {
   return scan(at, /*in_quotes=*/true);
 }
 
+std::pair<std::string_view, std::string_view> CsvRow::around(size_t index) const {
+  if (index >= size()) return {text(), {}};
+  return {text().substr(0, cells_[index].start),
+          index + 1 < size() ? text().substr(cells_[index + 1].start - 1) : std::string_view()};
+}
+
 size_t CsvRow::filled() const {
   size_t count = size();
-  while (count > 0 && items::trimmed((*this)[count - 1]).empty()) --count;
+  while (count > 0 && trimmed((*this)[count - 1]).empty()) --count;
   return count;
 }
 
@@ -57,8 +92,8 @@ CsvRow::State CsvRow::scan(size_t at, bool in_quotes) {
       if (cells_.size() == kMaxCells) return State::too_many_cells;
       const size_t first = skip_padding(at);
       in_quotes = dialect_.quotes && buffer_[first] == '"';
-      if (in_quotes) at = first + 1;
-      cells_.push_back({at, at});
+      const size_t start = std::exchange(at, in_quotes ? first + 1 : at);
+      cells_.push_back({at, at, start});
     }
     if (in_quotes) {
       at = unquote(at);
@@ -73,9 +108,9 @@ CsvRow::State CsvRow::scan(size_t at, bool in_quotes) {
   }
 }
 
-bool read_row(TextFile& file, CsvRow& row) {
+bool read_row(TextFile& file, CsvRow& row, Wait wait) {
   using enum CsvRow::State;
-  std::optional<Line> line = file.next();
+  std::optional<Line> line = file.next(wait);
   if (!line) return false;
   CsvRow::State state = row.start(*line);
   while (state == open && (line = file.next())) state = row.resume(*line);
@@ -94,4 +129,4 @@ bool read_row(TextFile& file, CsvRow& row) {
                  ", or give --no-quotes if quotes are plain text in this file");
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::items

@@ -11,9 +11,21 @@
 #include <string_view>
 #include <vector>
 
-#include "support/text_file.hpp"
+#include "halftree/items/text_file.hpp"
 
-namespace halftree::cli {
+namespace halftree::items {
+
+/// Those that are recognised without being named. The first is the default.
+inline constexpr std::string_view kUsualSeparators = ",;\t|";
+
+/// Whether `c` is ASCII, and not a letter, a digit, a quote or a line end.
+bool can_separate(char c);
+
+/// Takes a name as below, or one character. Throws BadInput.
+char parse_separator(std::string_view text);
+
+/// "comma", "semicolon", "tab", "pipe", "space", or else the character in quotes.
+std::string separator_name(char separator);
 
 struct Dialect {
   char separator = ',';
@@ -56,12 +68,16 @@ class CsvRow {
     return {buffer_.data() + cells_[index].begin, cells_[index].end - cells_[index].begin};
   }
 
+  /// The text before a cell and after it, of a row that came whole from `start`.
+  std::pair<std::string_view, std::string_view> around(size_t index) const;
+
   /// The number of cells up to the last that is not blank.
   size_t filled() const;
 
  private:
   struct Extent {
     size_t begin, end;
+    size_t start;  // With its padding and quote.
   };
 
   State scan(size_t at, bool in_quotes);
@@ -75,7 +91,7 @@ class CsvRow {
   std::vector<Extent> cells_;
 };
 
-/// Reads the next row of `file` into `row`, or returns false at its end. Throws BadInput.
-bool read_row(TextFile& file, CsvRow& row);
+/// Reads the next row of `file` into `row`, or returns false if it has no line. Throws BadInput.
+bool read_row(TextFile& file, CsvRow& row, Wait wait);
 
-}  // namespace halftree::cli
+}  // namespace halftree::items

@@ -1,40 +1,34 @@
-#include "support/columns.hpp"
+#include "halftree/items/columns.hpp"
 
 #include <algorithm>
 
 #include "halftree/base/number.hpp"
+#include "halftree/items/ascii.hpp"
 #include "halftree/items/normalization.hpp"
 #include "halftree/items/unicode.hpp"
 #include "halftree/items/utf8.hpp"
 
-namespace halftree::cli {
+namespace halftree::items {
 namespace {
 
 std::string key_of(std::string_view name) {
-  static const auto loosely = items::Normalization::parse("trim,nfc,casefold");
+  static const auto loosely = Normalization::parse("trim,nfc,casefold");
   std::string key;
   loosely.append(name, key);
   return key;
 }
 
-bool remove_prefix(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text.remove_prefix(prefix.size());
-  return true;
-}
-
 }  // namespace
 
 Column::Column(std::string_view text) {
-  const bool says_name = remove_prefix(text, "name:");
-  const bool says_number = !says_name && remove_prefix(text, "number:");
+  const bool says_name = take_prefix(text, "name:");
+  const bool says_number = !says_name && take_prefix(text, "number:");
   is_explicit_ = says_name || says_number;
   text_ = text;
-  if (items::is_utf8(text)) key_ = key_of(text);
+  if (is_utf8(text)) key_ = key_of(text);
   if (key_.empty()) throw BadInput("a column needs a name in UTF-8, or a number");
 
-  const bool is_digits = key_.find_first_not_of("0123456789") == std::string::npos;
-  if (says_name || !(says_number || is_digits)) return;
+  if (says_name || !(says_number || is_digits(key_))) return;
   size_t number = 0;
   if (parse_word_vartime(key_, number) != Parsed::ok || number < 1 || number > CsvRow::kMaxCells) {
     throw BadInput("columns are numbered from 1 to ", CsvRow::kMaxCells, "; if '", text,
@@ -85,11 +79,11 @@ std::string list_names(const CsvRow& header) {
   const size_t count = std::max<size_t>(header.filled(), 1);
   std::string list;
   for (size_t i = 0; i < std::min(count, kMostNames); ++i) {
-    const std::string_view name = items::trimmed(header[i]);
+    const std::string_view name = trimmed(header[i]);
     list += concat(i == 0 ? "'" : ", '", name.substr(0, kMostBytes),
                    name.size() > kMostBytes ? "...'" : "'");
   }
   return count > kMostNames ? concat(list, " and ", count - kMostNames, " more") : list;
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::items

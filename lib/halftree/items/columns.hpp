@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "support/csv.hpp"
+#include "halftree/items/csv.hpp"
 
-namespace halftree::cli {
+namespace halftree::items {
 
 class Column {
  public:
@@ -43,4 +43,4 @@ class Column {
 /// The cells of `header` in quotes, for a message. A long list is cut short.
 std::string list_names(const CsvRow& header);
 
-}  // namespace halftree::cli
+}  // namespace halftree::items

@@ -1,0 +1,145 @@
+// How a SetReader comes by its columns and its rule.
+#include "halftree/items/ascii.hpp"
+#include "halftree/items/unicode.hpp"
+#include "halftree/items/words.hpp"
+#include "halftree/jobs/set_reader.hpp"
+
+namespace halftree::jobs {
+
+using items::Form;
+using items::Kind;
+using items::Rule;
+
+SetReader::SetReader(const std::string& path, SetRequest request)
+    : request_(std::move(request)),
+      file_(path, request_.text, request_.notify),
+      table_(file_, table_request()),
+      columns_(std::max<size_t>(request_.table.columns.size(), 1)) {
+  if (request_.kinds.size() > 1 && request_.kinds.size() != columns_)
+    throw BadInput("--kind names ", request_.kinds.size(), " kinds; give one, or one for each --column");
+}
+
+// The label's column comes last.
+items::TableRequest SetReader::table_request() {
+  const auto has_tab = [](const items::Line& line) { return items::has_any(items::trimmed(line.text), "\t"); };
+  items::TableRequest& table = request_.table;
+  if (request_.has_tabbed_labels && table.columns.empty() &&
+      std::ranges::any_of(file_.look_ahead(), has_tab)) {
+    table = {.columns = {items::Column("1")}, .separator = '\t', .no_header = true, .quotes = table.quotes};
+    request_.label.emplace("2");
+    for (const items::Line& line : file_.look_ahead()) {
+      if (has_tab(line) || items::trimmed(line.text).empty()) continue;
+      throw BadInput(file_.place(line.number), ": it has no weight, and other lines have one ",
+                     "after a tab; give every line a weight, or none");
+    }
+  }
+  items::TableRequest all = table;
+  if (request_.label) all.columns.push_back(*request_.label);
+  for (const items::Column& column : all.columns) {
+    if (all.no_header && column.is_named())
+      throw BadInput("with --no-header, columns have no names; give a number for '", column.text(), "'");
+  }
+  return all;
+}
+
+bool SetReader::is_vouched() const {
+  return !request_.kinds.empty() || request_.steps || request_.keeps_missing ||
+         rule_.forms[0].keeps_missing || rule_.is_version_1();
+}
+
+std::optional<Form> SetReader::told_form(size_t column) const {
+  if (request_.kinds.empty() && !request_.steps) return std::nullopt;
+  const Kind kind = request_.kinds.empty() ? Kind::text : request_.kinds[column % request_.kinds.size()];
+  return Form::of(kind, request_.keeps_missing, request_.steps);
+}
+
+items::Guess SetReader::guess(size_t column) {
+  std::vector<std::string> cells = table_.sample(column);
+  std::string heading(table_.name(column));
+  std::erase_if(cells, [&](const std::string& cell) {
+    return items::trimmed(cell).empty() || items::trimmed(cell) == heading;
+  });
+  const auto guess_of = [&](std::span<const std::string> values, std::string_view name) {
+    const items::Locale& locale = request_.locale;
+    const Kind flagged = !locale.region.empty() ? Kind::phone : locale.date_order ? Kind::date : Kind::text;
+    const Kind expected = columns_ == 1 && flagged != Kind::text ? flagged : items::kind_under(name);
+    return items::guess_kind(values, expected, locale.region);
+  };
+  if (table_.is_list() && !request_.table.no_header && !request_.keeps_missing && cells.size() > 1 &&
+      items::is_word(cells[0])) {
+    const items::Guess below = guess_of(std::span(cells).subspan(1), cells[0]);
+    const bool is_strict = below.kind != Kind::text && below.kind != Kind::name;
+    if (is_strict || items::is_heading(cells[0])) return below;
+  }
+  return guess_of(cells, heading);
+}
+
+// Text and names take any line, so nothing else would show that a whole record is not an item.
+void SetReader::refuse_records(const items::Guess& guess) {
+  const bool is_table = table_.is_list() && items::looks_like_table(file_);
+  if (is_vouched() || !(is_table || guess.holds_more)) return;
+  const char* const advice =
+      is_table ? "it looks like a table; give --column"
+      : guess.holds_more && table_.is_list()
+          ? "no line is an e-mail address or a digest, but lines seem to hold them, or markup; "
+            "take the items out, or give --column 1 --no-header --separator : for ITEM:MORE, and "
+            "perhaps --label-column 2"
+          : "its cells hold more than an e-mail address or a digest; keep one in each";
+  throw items::Misread(file_.name(), ": ", advice, ". If each is an item as it stands, give --kind ",
+                       name_of(rule_.forms[0].kind));
+}
+
+void SetReader::start(const Rule& rule) {
+  rule_ = rule;
+  for (const Form& form : rule.forms) {
+    readers_.push_back({{form, request_.locale, is_vouched()}});
+    if (form.kind == Kind::number && !paddings_ && request_.kinds.empty())
+      paddings_.emplace(request_.temp_dir ? file::Spool::in_folder(*request_.temp_dir) : file::Spool());
+  }
+}
+
+Rule SetReader::choose_rule() {
+  Rule rule{{}};
+  std::vector<items::Guess> guesses(columns_);
+  for (size_t i = 0; i < columns_; ++i) {
+    if (!told_form(i)) guesses[i] = guess(i);
+    rule.forms.push_back(told_form(i).value_or(Form::of(guesses[i].kind, request_.keeps_missing)));
+  }
+  start(rule);
+  for (size_t i = 0; i < columns_; ++i) {
+    if (rule.forms[i].takes_any_line()) refuse_records(guesses[i]);
+  }
+  file_.note(rule.description());
+  for (const items::Guess& guess : guesses) {
+    if (guess.near == Kind::text) continue;
+    file_.note("most items are of the kind ", name_of(guess.near), ", but too many are not; to match ",
+               "their other spellings, give --kind ", name_of(guess.near));
+  }
+  return rule;
+}
+
+void SetReader::follow(const Rule& rule, std::string_view others) {
+  if (const size_t count = rule.forms.size(); count != columns_) {
+    throw BadInput(others, " have ", count, count == 1 ? " column" : " columns", " and these have ",
+                   columns_, ", so none could match; give --column once for each");
+  }
+  for (size_t i = 0; i < columns_; ++i) {
+    if (told_form(i).value_or(rule.forms[i]).kind == rule.forms[i].kind) continue;
+    throw BadInput(others, " are of the kind ", rule.name(), "; leave out --kind, or give that");
+  }
+  start(rule);
+  if (columns_ == 1 && rule.forms[0].takes_any_line()) refuse_records(guess(0));
+  file_.note(rule.description());
+}
+
+void SetReader::keep_exact() {
+  if (told_form(0)) return void(choose_rule());
+  if (table_.is_list()) return;
+  start({std::vector(columns_, Form::of(Kind::text, request_.keeps_missing, items::Normalization()))});
+  if (const Kind kind = guess(0).kind; kind != Kind::text) {
+    file_.note("each cell is taken byte for byte; to give other spellings the same output, give ",
+               "--kind ", name_of(kind));
+  }
+}
+
+}  // namespace halftree::jobs
