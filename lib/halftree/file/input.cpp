@@ -37,15 +37,4 @@ Bytes Input::peek(size_t size) {
   return window_;
 }
 
-void Input::read_ahead(size_t size, std::chrono::milliseconds patience) {
-  // Topping up a window that is nearly full would move it all for little.
-  if (window_.size() >= size / 2) return;
-  const auto deadline = std::chrono::steady_clock::now() + 50 * patience;
-  while (!has_ended() && window_.size() + kReadBytes <= size &&
-         descriptor_->is_readable(patience)) {
-    peek(window_.size() + 1);
-    if (!size_ && std::chrono::steady_clock::now() >= deadline) return;
-  }
-}
-
 }  // namespace halftree::file

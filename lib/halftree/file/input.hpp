@@ -36,10 +36,6 @@ class Input {
   /// with the bytes that arrive, not with `size`.
   Bytes peek(size_t size);
 
-  /// Adds to the window what arrives with no pause longer than `patience`, and from a pipe within
-  /// fifty times that, up to about `size` bytes.
-  void read_ahead(size_t size, std::chrono::milliseconds patience);
-
   /// Whether the window is known to hold all that is left.
   bool has_ended() const { return ended_ || !descriptor_; }
 

@@ -60,27 +60,6 @@ TEST_CASE("An input does not wait for more than it is asked for", "[file]") {
   CHECK(copy_of(input.peek(3)) == Buffer{2, 3, 4});
 }
 
-TEST_CASE("Reading ahead gives up on a pipe that never pauses, but not on a file", "[file]") {
-  auto ends = make_pipe();
-  Input pipe(std::move(ends.first));
-  ends.second.write({Buffer{1}});
-  // It would go on for half a minute, and never fill the pipe.
-  const std::jthread writer([end = std::move(ends.second)](const std::stop_token& stop) {
-    for (int i = 0; i < 30'000 && !stop.stop_requested(); ++i) {
-      end.write({Buffer{1}});
-      std::this_thread::sleep_for(1ms);
-    }
-  });
-  pipe.read_ahead(8 * kReadBytes, 10ms);
-  CHECK_FALSE(pipe.peek(0).empty());
-  CHECK_FALSE(pipe.has_ended());
-
-  const TempFolder folder;
-  Input file = Input::open(folder.write("in", Buffer(3 * kReadBytes)));
-  file.read_ahead(8 * kReadBytes, 0ms);
-  CHECK(file.peek(0).size() == 3 * kReadBytes);
-}
-
 TEST_CASE("An input allocates for what arrives, not for what is asked", "[file]") {
   const TempFolder folder;
   Input input = Input::open(folder.write("in", Buffer(1000)));
