@@ -45,9 +45,7 @@ void read_numbers(const Call& call, fss::MultiFunction& function) {
   }
 }
 
-Options keyword_options() {
-  return set_options() + Options{normalize_option()};
-}
+Options keyword_options() { return set_options() + Options{normalize_option()}; }
 
 // What the keys are made to hold. `most` is what --max-points gives, if anything.
 uint64_t room_for(const Call& call, uint64_t most, size_t lines) {
@@ -150,15 +148,16 @@ Options options_around(const Options& own) {
 }  // namespace
 
 Command dmpf_gen() {
-  return {"dmpf-gen", "Share a sparse vector: one pair of keys for many points",
-          "seq 0 100 9999 | halftree dmpf-gen --bits 20 --out k",
-          options_around(
-              {{"--bits", "N",
-                "The domain is 0 to 2^N - 1, for N from 1 to 128 (with --keywords, 128)"},
-               {"--input", "FILE", "Lines of ALPHA [BETA]", Option::kInput, "-"},
-               {"--keywords", "", "The lines are KEYWORD, or KEYWORD<TAB>WEIGHT, for dpf-eval --keywords"}}) +
-              keyword_options() + peer_options(),
-          run<Function::point>};
+  return {
+      "dmpf-gen", "Share a sparse vector: one pair of keys for many points",
+      "seq 0 100 9999 | halftree dmpf-gen --bits 20 --out k",
+      options_around({{"--bits", "N",
+                       "The domain is 0 to 2^N - 1, for N from 1 to 128 (with --keywords, 128)"},
+                      {"--input", "FILE", "Lines of ALPHA [BETA]", Option::kInput, "-"},
+                      {"--keywords", "",
+                       "The lines are KEYWORD, or KEYWORD<TAB>WEIGHT, for dpf-eval --keywords"}}) +
+          keyword_options() + peer_options(),
+      run<Function::point>};
 }
 
 Command dmif_gen() {

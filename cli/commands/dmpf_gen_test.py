@@ -212,7 +212,7 @@ def test_check_needs_a_domain_that_it_can_expand():
         ("dmpf-gen --keywords --normalize lower", "", "--normalize"),
         ("dmpf-gen --keywords --weight-column w", "", "--column"),
         ("dmpf-gen --keywords --column a --column b", "a,b\nx,y\n", "one column"),
-        ("dmpf-gen --keywords", "a\nb\tmany\n", "line 2: WEIGHT"),
+        ("dmpf-gen --keywords", "a\t1\nb\tmany\n", "line 2: WEIGHT"),
     ],
 )
 def test_refusals_leave_no_file(command, feed, cause):
@@ -256,15 +256,14 @@ def search(items, flags="", keys="k.{}"):
 
 @pytest.mark.parametrize("scheme", ["auto", *SCHEMES])
 def test_keywords_add_the_weights_of_those_in_the_set(scheme):
-    ask("word 7\t10\nabsent\t200\nword 4999\nword 0\t 3000 \n", f"--scheme {scheme}")
+    ask("word 7\t10\nabsent\t200\nword 4999\t1\nword 0\t 3000 \n", f"--scheme {scheme}")
     assert {"bits": 128, "normalize": "trim,nfc"}.items() <= described("k.0").items()
     assert search("".join(f"word {i}\n" for i in range(5000))) == [3011]
     assert search("other\n") == search("", "--allow-empty") == [0]
 
 
-def test_weights_after_another_separator_are_pointed_out():
-    assert "looks like a table" in ask("a,1\nb,10\n")
-    assert "looks like a table" not in ask("a\t1\nb\t10\n")
+def test_weights_after_another_separator_are_refused():
+    fails(2, "looks like a table", "dmpf-gen --keywords", "a,1\nb,10\n")
 
 
 def test_a_clients_repeats_add_and_a_servers_count_once():

@@ -38,8 +38,7 @@ void describe_multi_key(const fss::MultiKey& key, uint64_t count, Report& report
                                {"max_points", uint64_t{shape.most()}},
                                {"key_bytes", shape.key_bytes()},
                                {"count", count}});
-  if (key.keywords)
-    report.push_back({"items", items::Form::from_byte(*key.keywords).name()});
+  if (key.keywords) report.push_back({"items", items::Form::from_byte(*key.keywords).name()});
 }
 
 void describe_keys(const fss::Shape& shape, uint64_t count, Report& report) {

@@ -91,8 +91,8 @@ void query(Call& call) {
   uint64_t least = 16;
   const auto restock = [&](size_t /*batch*/) {
     const uint64_t waiting = lines.inputs().waiting(UINT64_MAX, std::chrono::milliseconds(5));
-    order.count =
-        std::clamp(lines.inputs().has_ended() ? waiting : std::max(waiting, least), uint64_t{1}, largest);
+    order.count = std::clamp(lines.inputs().has_ended() ? waiting : std::max(waiting, least),
+                             uint64_t{1}, largest);
     least = 4 * order.count;
     Progress progress("inputs prepared", nullptr);
     order.progress = [&](uint64_t count) {
@@ -154,7 +154,8 @@ void spend(Call& call) {
 
   evaluate_lines(call, lines, client, [&](size_t batch) {
     // Nothing is spent on a query that is known to be too large.
-    if (const uint64_t left = state.left(); left > 0 && lines.inputs().waiting(left + 1, {}) > left) {
+    if (const uint64_t left = state.left();
+        left > 0 && lines.inputs().waiting(left + 1, {}) > left) {
       throw BadInput(path, " has ", left,
                      " evaluations left, and more inputs are waiting; make more with --prepare");
     }

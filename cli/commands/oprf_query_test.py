@@ -1,5 +1,7 @@
 """oprf-query and oprf-eval against a plain model, and the client's trust in the server's key."""
 
+import bz2
+import gzip
 import json
 import os
 import random
@@ -114,19 +116,52 @@ def test_outputs_outlive_a_restart_and_follow_the_key(serve):
 
 def test_a_line_is_taken_byte_for_byte(command):
     lines = [b"a", b"", b" a", b"a\t", b"A", b"a\rb", b"\0", b"\xff\xe9", b"e\xcc\x81", b"", b"a"]
-    assert ok(command, joined(lines)) == OURS.text(lines)
+    assert ok(f"{command} --keep-missing", joined(lines)) == OURS.text(lines)
+    lines = [b"email", b"NULL", b"1.0", b"a,b", b"a,c", b"\x1a"]
+    assert ok(command, b"\n".join(lines)) == OURS.text(lines)
+
+
+def test_blank_lines_share_no_output(command):
+    result = run(command, b"a\n\n \t\nb\n")
+    assert "4 rows read, 2 empty" in said(result)
+    assert result.stdout == OURS.text([b"a"]) + b"\n\n" + OURS.text([b"b"])
+    fails(2, "line 2: it has no input", f"{command} --format raw", b"a\n\n")
+
+
+def test_what_is_not_text_has_no_outputs(command):
+    for packed in (gzip.compress(b"a\n"), bz2.compress(b"a\n", 1), b"PK\x03\x04\x14\0\n"):
+        assert not fails(2, "it is not text", command, packed).stdout
+
+
+def test_a_kind_gives_spellings_one_output(command):
+    result = run(f"{command} --kind email", "email\nAnn@Example.org\nNULL\n<ann@example.org>\n")
+    due = OURS.text([b"ann@example.org"])
+    assert answered(result) == b"\n" + due + b"\n" + due
+    fails(2, "line 1: its date has two readings", f"{command} --kind date", "03/04/2024\n")
+
+
+@pytest.mark.parametrize(("flags", "item"), [("", b"Ann@x.org"), ("--kind email", b"ann@x.org")])
+def test_a_table_is_written_back_with_its_column_replaced(command, flags, item):
+    rows = 'id;email;note\n"1\r\n" ;{};"a;""b"""\n2;{};\n\nid;email;note\n3;{}\n'
+    name = OURS.text([item]).decode().strip()
+    table = "Export\n\n" + rows.format(' "Ann@x.org"', "NULL", "Ann@x.org")
+    result = run(f"{command} --column email {flags}", table.encode("utf-16"))
+    assert answered(result).decode() == rows.format(name, "", name)
+    assert "1 missing" in said(result)
+    assert ("give --kind email" in said(result)) == (not flags)
 
 
 def test_line_ends(command):
+    command += " --keep-missing"
     lines = [b"a", b"", b"b\r", b"last"]
     assert ok(command, b"a\r\n\r\nb\r\r\nlast") == OURS.text(lines)
     assert ok(command, b"\n") == OURS.text([b""])
 
 
-def test_a_byte_order_mark_is_kept_and_pointed_out(command):
-    result = run(command, b"\xef\xbb\xbfa\n")
-    assert "byte order mark" in said(result)
-    assert result.stdout == OURS.text([b"\xef\xbb\xbfa"])
+def test_a_byte_order_mark_is_no_part_of_a_line(command):
+    joined_files = "a\n".encode("utf-8-sig") + "é\n".encode("utf-8-sig")
+    for data in (joined_files, "a\r\né\r\n".encode("utf-16")):
+        assert ok(command, data) == OURS.text([b"a", "é".encode()])
 
 
 def test_a_carriage_return_alone_is_kept_and_pointed_out(command):
@@ -151,7 +186,7 @@ def test_ways_to_write_a_number(command):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        *((line, "takes one number") for line in ("", "-918273", "918273x", "918273 1")),
+        *((line, "takes one number") for line in ("-918273", "918273x", "918273 1")),
         *((str(x), "not below the field's prime") for x in (P, 2**384 + 1)),
     ],
     ids=lambda value: value[:10],
@@ -159,7 +194,7 @@ def test_ways_to_write_a_number(command):
 def test_a_bad_number_is_refused_and_not_shown(line, cause):
     result = fails(2, cause, f"{EVAL} --function raw", f"1\n{line}\n3\n")
     assert b"standard input, line 2: " in result.stderr
-    assert not line or line[:6].encode() not in result.stderr
+    assert line[:6].encode() not in result.stderr
 
 
 @pytest.mark.parametrize("threads", [1, 4])

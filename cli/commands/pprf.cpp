@@ -43,7 +43,8 @@ void puncture(Call& call) {
   if (reader.is_typed()) log::note("type the point, then Enter and Ctrl-D");
   const std::optional<Index> point = reader.next(items::Wait::yes);
   if (!point) throw BadInput(reader.name(), ": it is empty; give the point to puncture");
-  if (reader.next(items::Wait::yes)) throw BadInput(reader.place(), ": a second point; a key takes one");
+  if (reader.next(items::Wait::yes))
+    throw BadInput(reader.place(), ": a second point; a key takes one");
   key.puncture(*point).write(output);
 }
 

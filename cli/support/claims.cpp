@@ -4,10 +4,10 @@
 
 #include "halftree/base/bits.hpp"
 #include "halftree/base/number.hpp"
+#include "halftree/items/lines.hpp"
 #include "halftree/zk/boolean_proof.hpp"
 #include "halftree/zk/bristol.hpp"
 #include "support/fields.hpp"
-#include "halftree/items/lines.hpp"
 
 namespace halftree::cli {
 namespace {

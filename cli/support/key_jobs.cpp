@@ -35,7 +35,8 @@ bool KeyJobs::claim(KeyJob& job) {
 void KeyJobs::pair_up(KeyJob& job) {
   job.pairwise.clear();
   while (job.pairwise.size() < (keys_ ? keys_->size() : 1)) {
-    const std::optional<Index> point = pairwise_->next(job.pairwise.empty() ? items::Wait::yes : items::Wait::no);
+    const std::optional<Index> point =
+        pairwise_->next(job.pairwise.empty() ? items::Wait::yes : items::Wait::no);
     if (!point) break;
     job.pairwise.push_back(*point);
   }

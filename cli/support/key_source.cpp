@@ -58,7 +58,8 @@ KeyFile::KeyFile(file::Input input) : input_(std::move(input)) {
 
 bool KeyFile::read_line(items::Wait wait) {
   const std::optional<std::string_view> line = lines_.next_filled(wait);
-  if (line) located([&] { return lines_.place(); }, [&] { decode(items::stripped(*line, " \t,;\"")); });
+  if (line)
+    located([&] { return lines_.place(); }, [&] { decode(items::stripped(*line, " \t,;\"")); });
   return line.has_value();
 }
 
@@ -142,9 +143,8 @@ std::string KeySource::place_of(uint64_t position) const {
 
 void KeySource::require_keywords(const fss::Keys& keys) const {
   if (keywords_ && (!keys.multi || keys.multi->keywords != keywords_)) {
-    throw BadInput(
-        file_->place(),
-        ": this key is not for keywords of the kind of the first; evaluate them apart");
+    throw BadInput(file_->place(),
+                   ": this key is not for keywords of the kind of the first; evaluate them apart");
   }
 }
 

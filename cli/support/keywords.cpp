@@ -42,7 +42,8 @@ uint8_t read_weighted_keywords(const Arguments& arguments, fss::MultiFunction& f
   while (const std::optional<jobs::SetReader::Row> row = set.next()) {
     located([&] { return set.file().place(row->line); },
             [&] {
-              parse_element(set.has_labels() ? items::stripped(row->label, " ") : "1", group, "WEIGHT", weight);
+              parse_element(set.has_labels() ? items::stripped(row->label, " ") : "1", group,
+                            "WEIGHT", weight);
               if (function.size() == fss::MultiShape::kMaxPoints)
                 throw BadInput("a key holds at most 2^20 keywords");
               function.add_point(hash(row->item), weight);

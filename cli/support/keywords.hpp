@@ -8,8 +8,8 @@
 
 namespace halftree::cli {
 
-/// Reads --input, which has lines KEYWORD or lines KEYWORD<TAB>WEIGHT, or with --column is a table. Returns the
-/// byte of the keywords' items::Form.
+/// Reads --input, which has lines KEYWORD or lines KEYWORD<TAB>WEIGHT, or with --column is a table.
+/// Returns the byte of the keywords' items::Form.
 uint8_t read_weighted_keywords(const Arguments& arguments, fss::MultiFunction& function);
 
 /// The distinct points of the set in --keywords. Any number of them sort in bounded memory.

@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
+#include "halftree/items/csv.hpp"
 #include "halftree/psi/query.hpp"
 #include "support/arguments.hpp"
-#include "halftree/items/csv.hpp"
 
 namespace halftree::cli {
 

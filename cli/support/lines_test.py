@@ -111,5 +111,5 @@ def test_points_that_could_be_one_number_are_refused(line):
 
 
 def test_broken_utf_16():
-    fails(2, "line 2: it is not valid UTF-16", "dpf-gen --bits 8", "1\n2".encode("utf-16")[:-1])
+    fails(2, "line 2: it is not text in UTF-16LE", "dpf-gen --bits 8", "1\n2".encode("utf-16")[:-1])
     fails(2, "save text as UTF-8", "dpf-gen --bits 8", "1\n".encode("utf-16-le"))

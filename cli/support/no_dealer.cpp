@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "halftree/file/armor.hpp"
-#include "support/fields.hpp"
 #include "halftree/items/lines.hpp"
+#include "support/fields.hpp"
 #include "support/log.hpp"
 
 namespace halftree::cli {

@@ -20,7 +20,11 @@ struct Head {
 
 Row read_row(ByteReader& reader) {
   const auto head = reader.read<Head>();
-  return {head.role, text_of(reader.take(head.item_bytes)), text_of(reader.take(head.text_bytes)), 0, {}};
+  return {head.role,
+          text_of(reader.take(head.item_bytes)),
+          text_of(reader.take(head.text_bytes)),
+          0,
+          {}};
 }
 
 }  // namespace
@@ -56,7 +60,8 @@ uint64_t OprfInputs::waiting(uint64_t most, std::chrono::milliseconds patience) 
     input.peek(1);
     is_late = !input.size() && std::chrono::steady_clock::now() >= deadline;
   }
-  return count_ < most && held().size() >= kMostBytes ? std::bit_floor(count_) : std::min(count_, most);
+  return count_ < most && held().size() >= kMostBytes ? std::bit_floor(count_)
+                                                      : std::min(count_, most);
 }
 
 size_t OprfInputs::batch_size(size_t most) const {

@@ -25,7 +25,8 @@ Field parse_raw(std::string_view text) {
 
 jobs::SetRequest request_of(const Call& call) {
   jobs::SetRequest request = set_request(call);
-  if (request.table.columns.size() > 1) throw BadInput("an input is one column; give --column once");
+  if (request.table.columns.size() > 1)
+    throw BadInput("an input is one column; give --column once");
   if (call.has("--column") && format_from(call, "--format") != Format::text)
     throw BadInput("--column writes the table back, as text; leave out --format");
   for (const char* flag : {"--region", "--date-order", "--decimal"}) call.needs(flag, "--kind");
@@ -121,7 +122,8 @@ class OprfLines::Job final : public Worker {
 Options OprfLines::options() {
   return Options{
              {"--input", "FILE", "The inputs: lines, or a table", Option::kInput, "-"},
-             {"--function", "NAME", "o-gold, uc-gold, or raw for (k + x)^g of numbers", 0, "o-gold"},
+             {"--function", "NAME", "o-gold, uc-gold, or raw for (k + x)^g of numbers", 0,
+              "o-gold"},
              value_format_option(),
              out_option(),
              allow_empty_option(),
@@ -135,7 +137,10 @@ OprfLines::OprfLines(Call& call)
           "--function",
           {{"o-gold", Function::o_gold}, {"uc-gold", Function::uc_gold}, {"raw", Function::raw}})),
       set_(call.text("--input"), request_of(call)),
-      inputs_(set_, [this](const Row& row) { located([&] { return set_.file().place(row.line); }, [&] { check(row); }); }),
+      inputs_(set_,
+              [this](const Row& row) {
+                located([&] { return set_.file().place(row.line); }, [&] { check(row); });
+              }),
       writer_(call, Secrecy::derived, format_from(call, "--format"),
               arith::Group(arith::Group::Family::bit_string,
                            function_ == Function::raw ? Field::kBits : 8 * sizeof(crypto::Digest)),
@@ -174,7 +179,8 @@ void OprfLines::run(const oprf::PublicKey& key, size_t batch, const Evaluator& e
   if (set_.items() == 0 || set_.filled_rows() == 0)
     refuse_emptying(call_, set_.file().name() + " is blank", writer_.output());
   writer_.finish();
-  const bool is_plain = set_.items() == set_.rows() && !call_.has("--column") && !call_.has("--kind");
+  const bool is_plain =
+      set_.items() == set_.rows() && !call_.has("--column") && !call_.has("--kind");
   log::write(is_plain ? log::Level::detail : log::Level::note, set_.summary(std::nullopt));
 }
 

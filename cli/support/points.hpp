@@ -8,9 +8,9 @@
 
 #include "halftree/base/block.hpp"
 #include "halftree/file/spool.hpp"
+#include "halftree/items/lines.hpp"
 #include "support/arguments.hpp"
 #include "support/fields.hpp"
-#include "halftree/items/lines.hpp"
 
 namespace halftree::cli {
 

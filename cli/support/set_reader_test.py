@@ -8,36 +8,19 @@ import unicodedata
 from pathlib import Path
 
 import pytest
-from testkit.process import ROOT, answered, failed, run, said
-from testkit.servers import Server
+from testkit.process import ROOT, failed, said
+from testkit.sets import encode, printed, query
 
 SETS = ROOT / "testdata" / "sets"
 EMAIL = "--column email"
-
-
-def encode(data, flags="", name="theirs"):
-    """Runs psi-encode on a file that holds `data`."""
-    Path(name).write_bytes(data.encode() if isinstance(data, str) else data)
-    if not Path("k").exists():
-        assert run("keygen psi --out k").returncode == 0
-    return run(f"psi-encode --key k --input {name} --out e --force {flags}")
-
-
-def query(data, flags="", **options):
-    """Pipes `data` to psi-query, against the set that was encoded last."""
-    with Server("psi-serve --key k --encoding e") as server:
-        return server.ask(f"psi-query --public-key k.pub {flags}", data, **options)
-
-
-def printed(result):
-    return answered(result).decode()
 
 
 def assert_items(data, flags, items, name="theirs"):
     """`data` holds exactly `items`, which are distinct. Returns what reading it said."""
     messages = said(encode(data, flags, name))
     lines = "".join(f"{item}\n" for item in items)
-    assert printed(query(lines)) == lines
+    kind = messages.partition("of the kind ")[2].split()[0].rstrip(";")
+    assert printed(query(lines, f"--kind {kind} --no-header")) == lines
     summary = next(line for line in messages.splitlines() if " read, " in line)
     counts = summary[: summary.index(" repeated")].replace(",", " ").split()
     rows, empty, repeated = [int(word) for word in counts if word.isdigit()][-3:]
@@ -46,7 +29,7 @@ def assert_items(data, flags, items, name="theirs"):
 
 
 REFUSED_SAMPLES = {
-    "windows-1252.csv": "line 2: its encoding is not UTF-8; give --charset windows-1252",
+    "windows-1252.csv": "line 2: it is not text in UTF-8; name its character set with --charset",
     "unclosed-quote.csv": "line 2: the quote that opens cell 1 is never closed",
     "no-such-column.csv": "the columns are 'mail', 'note'",
 }
@@ -79,6 +62,7 @@ FORMS = {
     "crlf": TABLE.replace("\n", "\r\n"),
     "no last newline": TABLE.rstrip(),
     "blank lines": "\n,,\n" + TABLE.replace("\n", "\n\n \n,,\n"),
+    "many blank lines": "\n" * 2000 + TABLE,
     "trailing separators": TABLE.replace("\n", ",,\n"),
     "trailing separators in rows": TABLE.replace("a\n", "a,\n"),
     "short rows": TABLE.replace(",a\n", "\n") + "Total\n",
@@ -96,8 +80,6 @@ FORMS = {
     "bom": TABLE.encode("utf-8-sig"),
     "utf-16le": ("\ufeff" + TABLE).encode("utf-16-le"),
     "utf-16be": ("\ufeff" + TABLE).encode("utf-16-be"),
-    "unmarked utf-16le": TABLE.encode("utf-16-le"),
-    "unmarked utf-16be": TABLE.encode("utf-16-be"),
 }
 
 
@@ -112,15 +94,14 @@ DOUBTS = [
     ("a;email;b,email\nhid@1,hid@2\n", EMAIL, "could be a", f"{EMAIL} --separator ,", ["hid@2"]),
     ("hid,1;2\nhid,3;4\n", "--column 2", "a comma or a semicolon",
      "--column 2 --separator ';'", ["2", "4"]),
-    ("Sort by,Email\n\nemail,note\nhid@1,a\n", EMAIL, "so could line 3",
+    ("Sort by,Email\n\nemail,note\nhid@1,a\n", EMAIL, "line 3: it is a second header",
      f"{EMAIL} --header-line 3", ["hid@1"]),
-    ("\n" * 200 + "email\nhid@1\n", EMAIL, "blank lines", f"{EMAIL} --header-line 201", ["hid@1"]),
-    ("user,pass\nhid,hid1\nhid,password\n", "--column password", "the columns are 'user', 'pass'",
+    ("user,pass\nhid,hid1\nhid,password\n", "--column password", "it may be data",
      "--column pass", ["hid1", "password"]),
     ("hid@1,hid\nhid@2,hid\n", EMAIL, "looks like data", "--column 1 --no-header",
      ["hid@1", "hid@2"]),
     ("hida\nhidb\n", "--column 1", "a header or data", "--column 1 --no-header", ["hida", "hidb"]),
-    ("name\nhidb\n", "--column 1", "a header or data", "--column 1 --header-line 1", ["hidb"]),
+    ("fruit\nhidb\n", "--column 1", "a header or data", "--column 1 --header-line 1", ["hidb"]),
     ("2,a\nhid1,hid2\n", "--column 2", "name:2 or number:2", "--column name:2", ["hid1"]),
     ("2,a\nhid1,hid2\n", "--column 2", "name:2 or number:2", "--column number:2", ["hid2"]),
     ("a,2024\nhid1,hid2\n", "--column 2024", "name:2024", "--column name:2024", ["hid2"]),
@@ -131,11 +112,11 @@ DOUBTS = [
      ["hid@1", "hid@2;c"]),
     ('email\n"hid1\n"hid2"\n', EMAIL, "line 2: the quote that opens cell 1 is closed in mid-cell",
      f"{EMAIL} --no-quotes", ['"hid1', '"hid2"']),
-    (b"hid\x80\xe9\n", "", "line 1: its encoding", "--charset windows-1252", ["hid€é"]),
-    (b'hid\x80\xe9,"\n', "", "--charset", "--charset ISO-8859-1", ['hid\x80é,"']),
-    (b"hid\xc3\xa9\nhid\xe8\n", "", "line 2: its encoding", "--charset mixed", ["hidé", "hidè"]),
+    (b"hid\x80\xe9\n", "", "line 1: it is not text", "--charset windows-1252", ["hid€é"]),
+    ("hid\n".encode("utf-16-be"), "", "it has a NUL byte", "--charset utf-16be", ["hid"]),
+    ("hid,1\nhid,2\n", "", "it looks like a table", "--kind text", ["hid,1", "hid,2"]),
+    ('"hid"\n"hid2"\n', "", "it looks like a table", "--column 1 --header-line 1", ["hid2"]),
     ("東京\n大阪\n".encode("utf-16-le"), "", "--charset", "--charset utf-16le", ["東京", "大阪"]),
-    ("hidé\n".encode("utf-8-sig"), "--charset latin-1", "it is UTF-8", "", ["hidé"]),
 ]  # fmt: skip
 
 
@@ -155,7 +136,7 @@ def test_a_doubt_is_named_and_a_flag_settles_it(doubt):
         (b"PK\x03\x04\x14\0", EMAIL, "save it as CSV"),
         (gzip.compress(b"a\n", mtime=0), "", "zcat"),
         ("a\n".encode("utf-32"), "", "UTF-32"),
-        ("a\nb".encode("utf-16")[:-1], "", "line 2: it is not valid UTF-16"),
+        ("a\nb".encode("utf-16")[:-1], "", "line 2: it is not text in UTF-16LE"),
         ("line\n" * 500 + "a\0\n", "", "line 501: it has a NUL byte"),
         ("a" * (2**20 + 1), "", "longer than 1 MiB"),
         ('email\n"' + "a\n" * 2**20, EMAIL, "line 2: the quote that opens cell 1 is not closed"),
@@ -165,7 +146,10 @@ def test_a_doubt_is_named_and_a_flag_settles_it(doubt):
         (TABLE, f"{EMAIL} --no-header", "give a number"),
         (TABLE, f"{EMAIL} --separator ab", "--separator cannot be"),
         (TABLE, "--separator tab", "needs --column"),
-        (TABLE, "--charset ebcdic", "--charset cannot be"),
+        (TABLE, "--charset mixed", "--charset cannot be"),
+        (TABLE, "--kind colour", "--kind cannot be"),
+        (TABLE, "--kind email --normalize none", "is for the kind text"),
+        (TABLE, "--region UK", "--region cannot be"),
         (TABLE, "--column 0", "numbered from 1"),
         (TABLE, "--column 1 " * 256, "at most 255"),
     ],
@@ -183,8 +167,6 @@ def test_refusals(data, flags, cause):
         ("Title\n" + TABLE, EMAIL, "line 2: it is taken as the header", ITEMS),
         (TABLE + "3\n", EMAIL, "line 4: it has 1 cell", ITEMS),
         ('email,a\nx,"b\ny,c"\n', EMAIL, "on to line 3; if quotes", ["x"]),
-        (TABLE, "", "give --column", TABLE.split()),
-        ("é\n", "--charset latin-1", "give --charset mixed", ["Ã©"]),
         ("", f"{EMAIL} --allow-empty", "it is blank", []),
     ],
 )
@@ -194,14 +176,17 @@ def test_a_guess_is_announced(data, flags, note, items):
 
 def test_a_list_of_passwords_is_not_a_table():
     passwords = ["password", "a,b", '"open', "x;y|z", 'say "hi"', "sep=;"]
-    assert "--column" not in assert_items("\n".join(passwords), "", passwords)
-    assert "--column" in assert_items("\n".join(passwords), "", passwords, name="list.CSV")
+    assert_items("\n".join(passwords), "", passwords)
+
+
+def test_a_byte_order_mark_overrides_the_character_set():
+    assert_items(TABLE.encode("utf-8-sig"), f"{EMAIL} --charset latin-1", ITEMS)
 
 
 def test_several_columns_make_one_item():
     said(encode('a,b\nx,yz\n"p,q",r\n,s\n,\n', "--column a --column b"))
     mine = "B;A\nyz;x\nz;xy\nx;yz\nr;p,q\nq,r;p\ns;\n;s\n;\n"
-    assert printed(query(mine, "--column a --column b")) == "B;A\nyz;x\nr;p,q\ns;\n"
+    assert printed(query(mine, "--column a --column b")) == "B;A\nyz;x\nr;p,q\n"
 
 
 def test_a_row_is_printed_as_it_stood():
@@ -238,7 +223,7 @@ def test_random_tables_read_as_in_python(seed):
     keys = [row[names.index("key")] for row in rows]
     theirs = set(keys[::2]) - {""}
     quoted = "".join('"{}"\n'.format(key.replace('"', '""')) for key in sorted(theirs))
-    said(encode("key\n" + quoted, "--column key --separator , --normalize none"))
+    said(encode("key\n" + quoted, "--column key --separator , --normalize none --keep-missing"))
 
     data = "".join(line(row) + end for row in [names, *rows])
     expected = [names, *(row for row, key in zip(rows, keys, strict=True) if key in theirs)]
@@ -266,7 +251,7 @@ def test_random_texts_match_as_in_python(steps):
     alphabet = " \t\u00a0\u2000\u3000eEéÉ\u0301\u0323\u0345sSßσςᾳ\u1100\u1161\u11a7가1\uff11\u0662"
     texts = ["".join(rng.choices(alphabet, k=rng.randint(1, 3))) for _ in range(600)]
     theirs, mine = texts[:300], texts[300:]
-    said(encode("\n".join(theirs), f"--normalize {steps}"))
+    said(encode("\n".join(theirs), f"--normalize {steps} --keep-missing"))
     items = {python_normal(steps, text) for text in theirs} - {""}
     expected = [text for text in mine if python_normal(steps, text) in items]
     assert printed(query("\n".join(mine))) == "".join(f"{text}\n" for text in expected)

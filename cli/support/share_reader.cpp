@@ -105,8 +105,9 @@ void ShareReader::read_text() {
   const size_t size = group_.bytes();
   const MutableBytes elements = elements_.room(kMaxTextVectorBytes);
   while ((count_ + 1) * size <= elements.size() && !stamp_) {
-    const auto line = first_line_ ? std::exchange(first_line_, std::nullopt)
-                                  : lines_.next_filled(count_ == 0 ? items::Wait::yes : items::Wait::no);
+    const auto line = first_line_
+                          ? std::exchange(first_line_, std::nullopt)
+                          : lines_.next_filled(count_ == 0 ? items::Wait::yes : items::Wait::no);
     if (!line) break;
     located([&] { return lines_.place(); },
             [&] {

@@ -8,8 +8,8 @@
 #include "halftree/arith/group.hpp"
 #include "halftree/base/secret.hpp"
 #include "halftree/file/input.hpp"
-#include "halftree/jobs/stamp.hpp"
 #include "halftree/items/lines.hpp"
+#include "halftree/jobs/stamp.hpp"
 #include "support/value_format.hpp"
 
 namespace halftree::cli {

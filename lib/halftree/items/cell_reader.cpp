@@ -79,7 +79,7 @@ CellReader::Cell CellReader::read_text(std::string_view cell, std::string& item)
                       ? Fit::no
                       : spell_reformatted(trimmed(cell), number);
   refuse_unknown(fit);
-  fit == Fit::yes && wants_digits ? void(item += number) : form_.steps.append(cell, item);
+  fit == Fit::yes&& wants_digits ? void(item += number) : form_.steps.append(cell, item);
   return item.size() > from ? Cell::item : Cell::empty;
 }
 

@@ -1,5 +1,6 @@
 #include "halftree/items/guess.hpp"
 
+#include <functional>
 #include <map>
 #include <set>
 
@@ -44,7 +45,8 @@ Guess guess_kind(std::span<const std::string> cells, Kind expected, std::string_
   for (const std::string& value : values) ++shown[kind_shown(value)];
   Guess guess;
   // Bare digits fit the first three too, so these come before `number`.
-  for (const Kind kind : {Kind::digest, Kind::date, Kind::phone, Kind::email, Kind::number, Kind::name}) {
+  for (const Kind kind :
+       {Kind::digest, Kind::date, Kind::phone, Kind::email, Kind::number, Kind::name}) {
     if (kind != expected && 4 * shown[kind] < values.size()) continue;
     const auto fitting = static_cast<size_t>(std::ranges::count_if(
         values, [&](const std::string& value) { return fits(kind, value, region); }));

@@ -69,7 +69,8 @@ std::optional<Header> find_names(const TextFile& file, const std::vector<Sample>
                                  const TableRequest& request) {
   std::multimap<uint64_t, Header> found;
   for (const Sample& sample : samples) {
-    for (const CsvRow& row : std::span(sample.rows).first(std::min(sample.rows.size(), kMaxTitleRows))) {
+    for (const CsvRow& row :
+         std::span(sample.rows).first(std::min(sample.rows.size(), kMaxTitleRows))) {
       if (request.header_line.value_or(row.line()) == row.line() && has_names(row, request))
         found.emplace(row.line(), Header{&sample, &row});
     }
@@ -92,7 +93,8 @@ std::optional<Header> find_names(const TextFile& file, const std::vector<Sample>
 bool continues_table(const Header& header) {
   const CsvRow* const top = header.sample->rows.data();
   if (header.row == top + 1 && top->filled() == 1) return false;
-  for (const CsvRow* row = header.row; row != top && row[-1].last_line() + 1 == row->line(); --row) {
+  for (const CsvRow* row = header.row; row != top && row[-1].last_line() + 1 == row->line();
+       --row) {
     if (row[-1].filled() >= header.row->filled()) return true;
   }
   return false;
@@ -100,7 +102,8 @@ bool continues_table(const Header& header) {
 
 // The first row that is as wide as the table under it. A message may list its cells, so it must not
 // be data.
-const CsvRow& likeliest_header(const TextFile& file, const Sample& sample, const TableRequest& request) {
+const CsvRow& likeliest_header(const TextFile& file, const Sample& sample,
+                               const TableRequest& request) {
   if (request.header_line) return sample.rows[0];
   const auto wide = std::ranges::find_if(
       sample.rows, [&](const CsvRow& row) { return sample.alike == 0 || row.filled() > 1; });
@@ -203,7 +206,8 @@ std::optional<Layout> find_layout(TextFile& file, const TableRequest& request) {
     if (take_suffix(stem, ".tsv")) std::swap(separators[0], separators[separators.find('\t')]);
   }
   std::vector<Sample> samples;
-  for (const char separator : separators) samples.emplace_back(file, Dialect{separator, request.quotes});
+  for (const char separator : separators)
+    samples.emplace_back(file, Dialect{separator, request.quotes});
   if (std::ranges::any_of(request.columns, &Column::is_named))
     return layout_by_names(file, request, samples);
 

@@ -1,5 +1,6 @@
 // How rows become items. An encoding or a key records its rule, and the other side follows it,
-// since two sides that differed would miss each other in silence. halftree-kinds(7) gives the bytes.
+// since two sides that differed would miss each other in silence. halftree-kinds(7) gives the
+// bytes.
 #pragma once
 
 #include <optional>

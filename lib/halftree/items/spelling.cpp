@@ -159,7 +159,8 @@ Fit spell(Kind kind, std::string_view text, Way way, std::string_view region, st
 }
 
 bool may_have_two_ways(Kind kind, std::string_view text) {
-  if (kind == Kind::number) return std::ranges::any_of(text, [](char c) { return c == '.' || c == ','; });
+  if (kind == Kind::number)
+    return std::ranges::any_of(text, [](char c) { return c == '.' || c == ','; });
   return kind == Kind::date && !is_digits(text.substr(0, 4));
 }
 

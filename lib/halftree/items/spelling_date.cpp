@@ -93,7 +93,8 @@ Fit spell_date(std::string_view text, Way way, std::string& out) {
   if (year.size() == 2) return Fit::lacks_century;
 
   out += year;
-  for (const unsigned part : {month, day}) out.append(part < 10 ? "-0" : "-").append(std::to_string(part));
+  for (const unsigned part : {month, day})
+    out.append(part < 10 ? "-0" : "-").append(std::to_string(part));
   return Fit::yes;
 }
 

@@ -9,7 +9,9 @@ namespace {
 constexpr int kMostExactExponent = 14;
 
 // Takes a sign off the front, and says whether it was a minus.
-bool take_minus(std::string_view& text) { return !take_prefix(text, "+") && take_prefix(text, "-"); }
+bool take_minus(std::string_view& text) {
+  return !take_prefix(text, "+") && take_prefix(text, "-");
+}
 
 // Takes digits off the front: 1234567, 1,234,567 or, as in India, 12,34,567. `comma` is what may
 // group them, besides a space or an apostrophe.

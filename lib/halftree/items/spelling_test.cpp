@@ -64,7 +64,8 @@ TEST_CASE("Numbers have known spellings", "[items][vectors]") {
   check_all(Kind::number, "0", {"-0", "000", "0.0"});
   check_all(Kind::number, "100000", {"1e+05"});
   check_all(Kind::number, "lacks digits", {"1.23457E+11", "1E+11", "1.2345678901234568e+16"});
-  check_all(Kind::number, "no", {"", "-", ".", "1,23", "1.2.3", "12e3", "1 2", "0x10", "1e+", "1-"});
+  check_all(Kind::number, "no",
+            {"", "-", ".", "1,23", "1.2.3", "12e3", "1 2", "0x10", "1e+", "1-"});
 }
 
 TEST_CASE("Dates have known spellings", "[items][vectors]") {
@@ -74,16 +75,17 @@ TEST_CASE("Dates have known spellings", "[items][vectors]") {
              "2024-03-25T00:00:00+02:00", "25/3/2024 12:00:00 AM", "25/03/2024 0:00"});
   check_all(Kind::date, "2024-03-04", {"03/04/2024", "4 Mar 2024", "2024-03-04"}, Way::second);
   check_all(Kind::date, "lacks century", {"25/03/24", "25-Mar-24"});
-  check_all(Kind::date, "no",
-            {"2023-02-29", "03/25/2024", "2024-03-25 10:30", "2024-03-25 12:00", "2024-03", "45376",
-             "25/3/2024 1:20 AM", "25 Mar Apr 2024", "0000-00-00", ":", "1/2/99999999999999999999"});
+  check_all(
+      Kind::date, "no",
+      {"2023-02-29", "03/25/2024", "2024-03-25 10:30", "2024-03-25 12:00", "2024-03", "45376",
+       "25/3/2024 1:20 AM", "25 Mar Apr 2024", "0000-00-00", ":", "1/2/99999999999999999999"});
 }
 
 TEST_CASE("Digests and names have known spellings", "[items][vectors]") {
   check_all(Kind::digest, "a94a8fe5", {"A94A8FE5", "0xa94a8fe5", "\\xa94a8fe5", "A9:4A:8F:E5"});
-  check_all(Kind::digest, "123e4567e89b12d3a456426614174000",
-            {"{123E4567-E89B-12D3-A456-426614174000}",
-             "urn:uuid:123e4567-e89b-12d3-a456-426614174000"});
+  check_all(
+      Kind::digest, "123e4567e89b12d3a456426614174000",
+      {"{123E4567-E89B-12D3-A456-426614174000}", "urn:uuid:123e4567-e89b-12d3-a456-426614174000"});
   check_all(Kind::digest, "no", {"a94a", "a94a8fe5:12", "2001:db8::ff00:42", "a94a8fg5"});
   check_all(Kind::name, "ann o'lee", {" ANN \u00a0 O\u2019Lee", "\"\uff21nn\to'lee\u200f\""});
   check_all(Kind::name, "strasse", {"Stra\u00dfe"});
@@ -130,7 +132,8 @@ class Spellings {
       case Kind::date: {
         const std::time_t time = std::time_t{86400} * static_cast<std::time_t>(below(1500));
         Texts all;
-        for (const char* format : {"%F", "%d/%m/%Y", "%e %b %Y", "%A, %B %d, %Y", "%Y%m%d", "%FT%TZ"})
+        for (const char* format :
+             {"%F", "%d/%m/%Y", "%e %b %Y", "%A, %B %d, %Y", "%Y%m%d", "%FT%TZ"})
           all.push_back(concat(std::put_time(std::gmtime(&time), format)));
         return all;
       }
@@ -184,8 +187,9 @@ TEST_CASE("Spellings of one value meet, and those of two never do", "[items]") {
 }
 
 TEST_CASE("A form is its own spelling, whatever it came from", "[items]") {
-  const Texts pieces = {"\"", "'", "=", " ", ",", ".", "-", "0", "1", "e", "E+", "x", "<", ">",
-                        "(", ")", ":", "@", "\u0301", "\u0130", "\u200d", "\uff9e", "\u1e9e", "\u037e"};
+  const Texts pieces = {"\"", "'", "=",      " ",      ",",      ".",      "-",      "0",
+                        "1",  "e", "E+",     "x",      "<",      ">",      "(",      ")",
+                        ":",  "@", "\u0301", "\u0130", "\u200d", "\uff9e", "\u1e9e", "\u037e"};
   Spellings random;
   for (const Kind kind : kKinds) {
     size_t fitting = 0;
@@ -194,7 +198,8 @@ TEST_CASE("A form is its own spelling, whatever it came from", "[items]") {
       std::string text = spellings[random.below(spellings.size())];
       for (size_t edits = random.below(3); edits-- > 0;) {
         const size_t at = random.below(text.size() + 1);
-        if (at == text.size() || (text[at] & 0xc0) != 0x80) text.insert(at, pieces[random.below(pieces.size())]);
+        if (at == text.size() || (text[at] & 0xc0) != 0x80)
+          text.insert(at, pieces[random.below(pieces.size())]);
       }
       const std::string form = spelled(kind, text);
       if (form == "no" || form.starts_with("lacks")) continue;

@@ -15,8 +15,8 @@ namespace halftree::items {
 
 /// Views, which are valid until their source gives another.
 struct Row {
-  uint64_t line;          ///< Where it starts.
-  std::string_view text;  ///< As it stood, in UTF-8, without its line end.
+  uint64_t line;                            ///< Where it starts.
+  std::string_view text;                    ///< As it stood, in UTF-8, without its line end.
   std::span<const std::string_view> cells;  ///< One for each column of the request.
   bool repeats_header = false;
 };

@@ -63,18 +63,20 @@ Kind kind_under(std::string_view heading) {
 // Letter case counts, as Null and Nan are names.
 bool is_missing(std::string_view text) {
   return text.size() <= 8 && !text.empty() && !is_digits(text) &&
-         is_in("|NULL|null|(null)|[NULL]|<null>|\\N|NA|N/A|n/a|<NA>|#NA|#N/A|#N/A N/A|None|NaT|nan|"
-               "NaN|-nan|-NaN|1.#IND|-1.#IND|1.#QNAN|-1.#QNAN|#NULL!|#VALUE!|#REF!|#NAME?|#NUM!|"
-               "#DIV/0!|",
-               text);
+         is_in(
+             "|NULL|null|(null)|[NULL]|<null>|\\N|NA|N/A|n/a|<NA>|#NA|#N/A|#N/A N/A|None|NaT|nan|"
+             "NaN|-nan|-NaN|1.#IND|-1.#IND|1.#QNAN|-1.#QNAN|#NULL!|#VALUE!|#REF!|#NAME?|#NUM!|"
+             "#DIV/0!|",
+             text);
 }
 
 bool says_nothing(std::string_view text) {
   const std::string word = squeezed(text);
   return word.find_first_not_of('0') == kNowhere ||
-         is_in("|null|nil|none|na|nan|nat|unknown|undefined|missing|empty|blank|tbd|notavailable|"
-               "notapplicable|notprovided|",
-               word);
+         is_in(
+             "|null|nil|none|na|nan|nat|unknown|undefined|missing|empty|blank|tbd|notavailable|"
+             "notapplicable|notprovided|",
+             word);
 }
 
 }  // namespace halftree::items

@@ -19,7 +19,8 @@ class RowQueue {
     };
     add(row.text);
     std::ranges::for_each(row.cells, add);
-    store(record.data(), Head{record.size() - sizeof(Head), row.line, row.repeats_header ? 1U : 0U});
+    store(record.data(),
+          Head{record.size() - sizeof(Head), row.line, row.repeats_header ? 1U : 0U});
     spool_.append(record);
   }
 

@@ -41,7 +41,8 @@ std::optional<items::Row> SetReader::pull(Wait wait) {
 std::optional<items::Row> SetReader::settled_row(Wait wait) {
   if (!waiting_.empty()) return waiting_.pop();
   const auto in_doubt = [&] {
-    return std::ranges::find_if(readers_, [](const Column& one) { return one.reader.doubt().has_value(); });
+    return std::ranges::find_if(readers_,
+                                [](const Column& one) { return one.reader.doubt().has_value(); });
   };
   std::optional<items::Row> row = pull(wait);
   if (in_doubt() == readers_.end()) return row;
@@ -59,7 +60,8 @@ std::optional<items::Row> SetReader::settled_row(Wait wait) {
 bool SetReader::is_header(const items::Row& row) {
   const items::Form& form = rule_.forms[0];
   if (readers_.empty() || form.is_version_1 || request_.table.no_header) return false;
-  if (!table_.is_list()) return row.repeats_header && !(form.keeps_missing && row.text == row.cells[0]);
+  if (!table_.is_list())
+    return row.repeats_header && !(form.keeps_missing && row.text == row.cells[0]);
   if (form.keeps_missing || !items::is_word(row.text)) {
     is_at_top_ = is_at_top_ && items::trimmed(row.text).empty();
     return false;
@@ -71,7 +73,8 @@ bool SetReader::is_header(const items::Row& row) {
                          !items::is_missing(word) && !items::says_nothing(word);
   if (std::exchange(is_at_top_, false) && (is_strict || items::is_heading(word))) {
     list_header_ = word;
-    file_.note(file_.place(row.line), ": it is taken as the header; if it is data, give --no-header");
+    file_.note(file_.place(row.line),
+               ": it is taken as the header; if it is data, give --no-header");
   }
   return (!word.empty() && items::equal_but_for_case(word, list_header_)) ||
          (is_strict && items::is_heading(word));
@@ -80,7 +83,8 @@ bool SetReader::is_header(const items::Row& row) {
 Role SetReader::make_item(const items::Row& row) {
   if (readers_.empty()) {
     item_ = row.text;
-    return items::stripped(row.text, " \t").empty() && !request_.keeps_missing ? Role::empty : Role::item;
+    return items::stripped(row.text, " \t").empty() && !request_.keeps_missing ? Role::empty
+                                                                               : Role::item;
   }
   item_.clear();
   std::array<size_t, 4> cells{};
@@ -99,8 +103,10 @@ Role SetReader::make_item(const items::Row& row) {
 
   const bool keeps_gaps = rule_.forms[0].keeps_missing || rule_.is_version_1();
   if (count_of(Cell::empty) == columns_) return Role::empty;
-  if (count_of(Cell::missing) > 0 || (count_of(Cell::empty) > 0 && !keeps_gaps)) return Role::missing;
-  if (count_of(Cell::misfit) > 0 && ++misfit_rows_ <= kNamedMisfits) misfit_lines_.push_back(row.line);
+  if (count_of(Cell::missing) > 0 || (count_of(Cell::empty) > 0 && !keeps_gaps))
+    return Role::missing;
+  if (count_of(Cell::misfit) > 0 && ++misfit_rows_ <= kNamedMisfits)
+    misfit_lines_.push_back(row.line);
   return Role::item;
 }
 
@@ -109,14 +115,17 @@ void SetReader::finish() {
   for (size_t i = 0; i < readers_.size(); ++i) {
     const Column& column = readers_[i];
     const Kind kind = rule_.forms[i].kind;
-    const bool has_none = column.items == 0 && (column.misfits > 0 || (lost_a_word && filled_rows_ == 1));
-    const bool has_few = column.misfits > std::max(column.items, kFewMisfits) && request_.kinds.empty();
+    const bool has_none =
+        column.items == 0 && (column.misfits > 0 || (lost_a_word && filled_rows_ == 1));
+    const bool has_few =
+        column.misfits > std::max(column.items, kFewMisfits) && request_.kinds.empty();
     if (!has_none && !has_few) continue;
-    throw Misread(file_.place(std::max<uint64_t>(column.first_misfit, 1)), ": ",
-                  has_none ? "no item is " : "most items are not ", items::noun_of(kind),
-                  table_.is_list() ? "; if lines hold more, give --column, and perhaps --separator"
-                                   : "; is this the right column?",
-                  has_none ? "" : concat(" To compare the others as text, give --kind ", name_of(kind)));
+    throw Misread(
+        file_.place(std::max<uint64_t>(column.first_misfit, 1)), ": ",
+        has_none ? "no item is " : "most items are not ", items::noun_of(kind),
+        table_.is_list() ? "; if lines hold more, give --column, and perhaps --separator"
+                         : "; is this the right column?",
+        has_none ? "" : concat(" To compare the others as text, give --kind ", name_of(kind)));
   }
   if (const auto lines = paddings_ ? paddings_->find_pair() : std::nullopt) {
     throw Misread(file_.place(lines->second), ": it differs from line ", lines->first,
@@ -137,7 +146,8 @@ std::optional<SetReader::Row> SetReader::next_row(Wait wait) {
     if (has_ended() && !std::exchange(has_finished_, true)) finish();
     return std::nullopt;
   }
-  if (request_.has_tabbed_labels && table_.is_list() && items::has_any(items::trimmed(row->text), "\t")) {
+  if (request_.has_tabbed_labels && table_.is_list() &&
+      items::has_any(items::trimmed(row->text), "\t")) {
     throw BadInput(file_.place(row->line), ": it has a tab, and the first lines have none; give ",
                    "every line a weight, or none");
   }
@@ -159,10 +169,13 @@ void SetReader::pass_over() {
 }
 
 std::string SetReader::summary(std::optional<uint64_t> repeated) const {
-  const auto if_any = [](uint64_t count, const char* what) { return count > 0 ? concat(", ", count, what) : ""; };
+  const auto if_any = [](uint64_t count, const char* what) {
+    return count > 0 ? concat(", ", count, what) : "";
+  };
   return concat(rows(), rows() == 1 ? " row" : " rows", " read, ", count(Role::empty), " empty",
                 repeated ? concat(", ", *repeated, " repeated") : "",
-                if_any(count(Role::missing), " missing"), if_any(misfit_rows_, " compared as text"));
+                if_any(count(Role::missing), " missing"),
+                if_any(misfit_rows_, " compared as text"));
 }
 
 }  // namespace halftree::jobs

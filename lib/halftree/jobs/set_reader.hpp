@@ -21,7 +21,7 @@ struct SetRequest {
   std::optional<items::Column> label{};
   bool has_tabbed_labels = false;  ///< Whether a list may give each item a label, after a tab.
 
-  std::vector<items::Kind> kinds{};  ///< None, one for all columns, or one for each.
+  std::vector<items::Kind> kinds{};             ///< None, one for all columns, or one for each.
   std::optional<items::Normalization> steps{};  ///< They make every column text.
   bool keeps_missing = false;
   items::Locale locale{};
@@ -46,9 +46,9 @@ class SetReader {
   /// Opens the file and finds its columns, so that most mistakes show at once.
   SetReader(const std::string& path, SetRequest request);
 
-  /// One of these comes before the rows. The first takes the request's kinds, or else those that the
-  /// columns plainly have. The second takes a rule from `others`, such as "the server's items". The
-  /// third takes the request's kinds, or else each cell's exact bytes.
+  /// One of these comes before the rows. The first takes the request's kinds, or else those that
+  /// the columns plainly have. The second takes a rule from `others`, such as "the server's items".
+  /// The third takes the request's kinds, or else each cell's exact bytes.
   ///@{
   items::Rule choose_rule();
   void follow(const items::Rule& rule, std::string_view others);

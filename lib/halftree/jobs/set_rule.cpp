@@ -16,16 +16,22 @@ SetReader::SetReader(const std::string& path, SetRequest request)
       table_(file_, table_request()),
       columns_(std::max<size_t>(request_.table.columns.size(), 1)) {
   if (request_.kinds.size() > 1 && request_.kinds.size() != columns_)
-    throw BadInput("--kind names ", request_.kinds.size(), " kinds; give one, or one for each --column");
+    throw BadInput("--kind names ", request_.kinds.size(),
+                   " kinds; give one, or one for each --column");
 }
 
 // The label's column comes last.
 items::TableRequest SetReader::table_request() {
-  const auto has_tab = [](const items::Line& line) { return items::has_any(items::trimmed(line.text), "\t"); };
+  const auto has_tab = [](const items::Line& line) {
+    return items::has_any(items::trimmed(line.text), "\t");
+  };
   items::TableRequest& table = request_.table;
   if (request_.has_tabbed_labels && table.columns.empty() &&
       std::ranges::any_of(file_.look_ahead(), has_tab)) {
-    table = {.columns = {items::Column("1")}, .separator = '\t', .no_header = true, .quotes = table.quotes};
+    table = {.columns = {items::Column("1")},
+             .separator = '\t',
+             .no_header = true,
+             .quotes = table.quotes};
     request_.label.emplace("2");
     for (const items::Line& line : file_.look_ahead()) {
       if (has_tab(line) || items::trimmed(line.text).empty()) continue;
@@ -37,7 +43,8 @@ items::TableRequest SetReader::table_request() {
   if (request_.label) all.columns.push_back(*request_.label);
   for (const items::Column& column : all.columns) {
     if (all.no_header && column.is_named())
-      throw BadInput("with --no-header, columns have no names; give a number for '", column.text(), "'");
+      throw BadInput("with --no-header, columns have no names; give a number for '", column.text(),
+                     "'");
   }
   return all;
 }
@@ -49,7 +56,8 @@ bool SetReader::is_vouched() const {
 
 std::optional<Form> SetReader::told_form(size_t column) const {
   if (request_.kinds.empty() && !request_.steps) return std::nullopt;
-  const Kind kind = request_.kinds.empty() ? Kind::text : request_.kinds[column % request_.kinds.size()];
+  const Kind kind =
+      request_.kinds.empty() ? Kind::text : request_.kinds[column % request_.kinds.size()];
   return Form::of(kind, request_.keeps_missing, request_.steps);
 }
 
@@ -61,12 +69,15 @@ items::Guess SetReader::guess(size_t column) {
   });
   const auto guess_of = [&](std::span<const std::string> values, std::string_view name) {
     const items::Locale& locale = request_.locale;
-    const Kind flagged = !locale.region.empty() ? Kind::phone : locale.date_order ? Kind::date : Kind::text;
-    const Kind expected = columns_ == 1 && flagged != Kind::text ? flagged : items::kind_under(name);
+    const Kind flagged = !locale.region.empty() ? Kind::phone
+                         : locale.date_order    ? Kind::date
+                                                : Kind::text;
+    const Kind expected =
+        columns_ == 1 && flagged != Kind::text ? flagged : items::kind_under(name);
     return items::guess_kind(values, expected, locale.region);
   };
-  if (table_.is_list() && !request_.table.no_header && !request_.keeps_missing && cells.size() > 1 &&
-      items::is_word(cells[0])) {
+  if (table_.is_list() && !request_.table.no_header && !request_.keeps_missing &&
+      cells.size() > 1 && items::is_word(cells[0])) {
     const items::Guess below = guess_of(std::span(cells).subspan(1), cells[0]);
     const bool is_strict = below.kind != Kind::text && below.kind != Kind::name;
     if (is_strict || items::is_heading(cells[0])) return below;
@@ -85,7 +96,8 @@ void SetReader::refuse_records(const items::Guess& guess) {
             "take the items out, or give --column 1 --no-header --separator : for ITEM:MORE, and "
             "perhaps --label-column 2"
           : "its cells hold more than an e-mail address or a digest; keep one in each";
-  throw items::Misread(file_.name(), ": ", advice, ". If each is an item as it stands, give --kind ",
+  throw items::Misread(file_.name(), ": ", advice,
+                       ". If each is an item as it stands, give --kind ",
                        name_of(rule_.forms[0].kind));
 }
 
@@ -94,7 +106,8 @@ void SetReader::start(const Rule& rule) {
   for (const Form& form : rule.forms) {
     readers_.push_back({{form, request_.locale, is_vouched()}});
     if (form.kind == Kind::number && !paddings_ && request_.kinds.empty())
-      paddings_.emplace(request_.temp_dir ? file::Spool::in_folder(*request_.temp_dir) : file::Spool());
+      paddings_.emplace(request_.temp_dir ? file::Spool::in_folder(*request_.temp_dir)
+                                          : file::Spool());
   }
 }
 
@@ -112,8 +125,9 @@ Rule SetReader::choose_rule() {
   file_.note(rule.description());
   for (const items::Guess& guess : guesses) {
     if (guess.near == Kind::text) continue;
-    file_.note("most items are of the kind ", name_of(guess.near), ", but too many are not; to match ",
-               "their other spellings, give --kind ", name_of(guess.near));
+    file_.note("most items are of the kind ", name_of(guess.near),
+               ", but too many are not; to match ", "their other spellings, give --kind ",
+               name_of(guess.near));
   }
   return rule;
 }
@@ -135,7 +149,8 @@ void SetReader::follow(const Rule& rule, std::string_view others) {
 void SetReader::keep_exact() {
   if (told_form(0)) return void(choose_rule());
   if (table_.is_list()) return;
-  start({std::vector(columns_, Form::of(Kind::text, request_.keeps_missing, items::Normalization()))});
+  start({std::vector(columns_,
+                     Form::of(Kind::text, request_.keeps_missing, items::Normalization()))});
   if (const Kind kind = guess(0).kind; kind != Kind::text) {
     file_.note("each cell is taken byte for byte; to give other spellings the same output, give ",
                "--kind ", name_of(kind));
