@@ -27,6 +27,13 @@ namespace {
 /// More than any number has, with all its prefixes.
 constexpr size_t kTooManyDigits = 32;
 
+/// Some plans assign ranges this long, but for the extensions of a switchboard.
+constexpr size_t kRareNationalDigits = 12;
+
+bool has_length(uint64_t lengths, std::string_view digits) {
+  return (lengths >> digits.size() & 1) != 0;
+}
+
 /// A country, and a national number in it.
 struct Number {
   const PhonePlan* plan;
@@ -35,10 +42,9 @@ struct Number {
   bool is_assigned() const { return halftree_phone_assigned(plan, digits.data(), digits.size()); }
 
   bool is_possible() const {
-    const auto has = [&](uint64_t lengths) { return (lengths >> digits.size() & 1) != 0; };
-    const bool is_doubtful =
-        has(plan->local_lengths) || (plan->has_trunk_zero && digits.starts_with('0'));
-    return has(plan->lengths) && (!is_doubtful || is_assigned());
+    const bool is_doubtful = has_length(plan->local_lengths, digits) ||
+                             (plan->has_trunk_zero && digits.starts_with('0'));
+    return has_length(plan->lengths, digits) && (!is_doubtful || is_assigned());
   }
 
   std::string e164() const { return '+' + std::to_string(plan->code) + digits; }
@@ -69,15 +75,18 @@ std::optional<Number> read_international(std::string_view digits) {
 }
 
 std::optional<Number> read_dialled(const PhonePlan* plan, std::string_view digits) {
-  const std::optional<Number> national = read_national(plan, digits);
+  std::optional<Number> national = read_national(plan, digits);
   if (const size_t exit = halftree_phone_exit(plan, digits.data(), digits.size()); exit > 0) {
     const std::optional<Number> abroad = read_international(digits.substr(exit));
     return !abroad && national && national->is_assigned() ? national : abroad;
   }
-  if (!national) return read_international(digits);
+  if (!national) {
+    return has_length(plan->local_lengths, digits) ? std::nullopt : read_international(digits);
+  }
   // Where lengths vary, as in Germany, a number with its own country code has a possible one.
-  if (digits.starts_with(std::to_string(plan->code)) && !national->is_assigned()) {
-    const std::optional<Number> own = read_international(digits);
+  if (digits.starts_with(std::to_string(plan->code)) &&
+      (digits.size() >= kRareNationalDigits || !national->is_assigned())) {
+    std::optional<Number> own = read_international(digits);
     if (own && own->is_assigned()) return own;
   }
   return national;

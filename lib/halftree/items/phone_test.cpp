@@ -45,6 +45,7 @@ TEST_CASE("A plus may be dialled, or lost", "[items][vectors]") {
   CHECK(read("442079460000", "US") == "+442079460000");
   CHECK(read("442079460000", "GB") == "+442079460000");
   CHECK(read("4915123456789", "DE") == "+4915123456789");
+  CHECK(read("492112345", "DE") == "+49492112345");   // Emden's area code starts with 49.
   CHECK(read("4722123456", "US") == "+14722123456");  // With a plus, it would be in Oslo.
   CHECK(read("442079460000") == "none");
 }
