@@ -24,7 +24,7 @@ def readings(group):
     return [
         "dpf-eval k.0 --range 3:8190 --format raw",
         "dpf-eval k.1 --points points",
-        "dpf-eval k.0 --dot points --record-size 37"
+        "dpf-eval k.0 --dot points --record-size 37 --pad"
         if group == "bit"
         else "dpf-eval k.0 --all --aggregate",
         "pprf-eval punctured --all",

@@ -199,6 +199,7 @@ void run(Call& call) {
   for (const Option& option : SetReader::format_options()) call.needs(option.name, "--keywords");
   call.needs("--dot", "--record-size");
   call.needs("--record-size", "--dot");
+  call.needs("--pad", "--dot");
   for (const char* other : {"--range", "--at", "--points", "--pairwise", "--sum", "--aggregate"}) {
     call.at_most_one({"--dot", other});
   }
@@ -239,6 +240,7 @@ Command dpf_eval() {
               {"--memory", "BYTES", "The most that --aggregate may hold", 0, "1G"},
               {"--dot", "FILE", "Answer PIR queries over the records of FILE", Option::kInput},
               {"--record-size", "BYTES", "The size of a record, for --dot"},
+              {"--pad", "", "With --dot: fill a short last record with zeros"},
               {"--mask-key", "FILE", "Mask the shares under the key that both servers have",
                Option::kInput},
               {"--public-set", "", "Sum over a set with no mask, as the client may know the set"},

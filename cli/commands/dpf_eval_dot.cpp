@@ -84,6 +84,11 @@ void retrieve(Call& call, KeySource& source, jobs::Answer& answer) {
   const std::string name = input.name();
   const file::Spool database(std::move(input));
   if (database.size() == 0) refuse_empty(call, name + " has no records");
+  if (database.size() % record_bytes != 0 && !call.has("--pad")) {
+    throw BadInput(name, ": its ", database.size(), " bytes are not a whole number of records of ",
+                   record_bytes, "; check --record-size, which counts any line end, or give --pad ",
+                   "if the last record is short");
+  }
   const Points records(0, ceil_div(database.size(), record_bytes));
   if (!within_domain(0, records.size(), shape.bits())) {
     throw BadInput(name, ": its ", records.size(), " records are more than the 2^", shape.bits(),

@@ -33,7 +33,7 @@ def test_every_record_with_a_short_last_one(layout, size):
     """There are more keys than a job takes, and some ask past the end."""
     data = database(100 * size + size // 2)
     ask(range(128), 7, layout=layout)
-    assert retrieved(f"--dot db --record-size {size}") == records(data, size, range(128))
+    assert retrieved(f"--dot db --record-size {size} --pad") == records(data, size, range(128))
 
 
 @pytest.mark.parametrize("threads", [1, 2, 256])
@@ -43,7 +43,7 @@ def test_a_database_of_many_jobs(flag, size, threads):
     last = len(data) // size
     indices = [last, 0, last // 2, last - 1]
     ask(indices, 64)
-    answers = retrieved(f"--dot db --record-size {flag} --threads {threads}")
+    answers = retrieved(f"--dot db --record-size {flag} --pad --threads {threads}")
     assert answers == records(data, size, indices)
 
 
@@ -52,7 +52,7 @@ def test_a_database_from_a_pipe(size):
     data = database(size)
     indices = [size // 64, 3]
     ask(indices, 20)
-    assert retrieved("--dot - --record-size 64", data) == records(data, 64, indices)
+    assert retrieved("--dot - --record-size 64 --pad", data) == records(data, 64, indices)
 
 
 def test_redirected_input_starts_where_the_shell_left_it():
@@ -77,7 +77,18 @@ def test_records_may_fill_the_domain_and_no_more():
     data = database(16 * 8)
     assert retrieved("--dot db --record-size 8") == data[-8:]
     cause = "standard input: its 17 records are more than the 2^4 points"
-    assert fails(2, cause, "dpf-eval k.0 --dot - --record-size 8", data + b"x").stdout == b""
+    assert fails(2, cause, "dpf-eval k.0 --dot - --record-size 8", data + bytes(8)).stdout == b""
+
+
+@pytest.mark.parametrize("source", ["db", "-"])
+def test_a_record_size_must_divide_the_file(source):
+    ask([3], 4)
+    data = database(10 * 256)
+    cause = "its 2560 bytes are not a whole number of records of 255"
+    result = fails(2, cause, f"dpf-eval k.0 --dot {source} --record-size 255", data)
+    assert result.stdout == b""
+    assert b"--pad" in result.stderr
+    assert retrieved(f"--dot {source} --record-size 256", data) == data[768:1024]
 
 
 def test_an_empty_database_is_refused():
@@ -92,6 +103,7 @@ def test_an_empty_database_is_refused():
         ("u8", "--dot db --record-size 8", "make it with --group bit"),
         ("bit", "--dot db", "needs --record-size"),
         ("bit", "--all --record-size 8", "needs --dot"),
+        ("bit", "--all --pad", "needs --dot"),
         ("bit", "--dot db --record-size 0", "--record-size takes"),
         ("bit", "--dot db --record-size 65M", "--record-size takes"),
         ("bit", "--dot db --record-size 8 --format text", "leave out --format"),
