@@ -20,16 +20,15 @@ using fss::Scheme;
 // From here up, 2^20 keywords and 2^36 others share a hash with chance at most 2^-40.
 constexpr unsigned kAmpleKeywordBits = 96;
 
-void add_line(std::string_view line, fss::MultiFunction& function, MutableBytes beta) {
+void add_line(Fields fields, fss::MultiFunction& function, MutableBytes beta) {
   const fss::Shape& shape = function.shape();
   const bool is_interval = shape.is_comparison();
   const char* const form = is_interval ? "a line is LOW HIGH [BETA]" : "a line is ALPHA [BETA]";
-  Fields fields(line);
   const Index low = parse_point(fields.first(), shape.bits(), is_interval ? "LOW" : "ALPHA");
   const std::optional<std::string_view> second = is_interval ? fields.next() : "0";
   if (!second) throw BadInput("it has one number; ", form);
   const Index high = parse_point(*second, shape.bits(), "HIGH");
-  parse_element(fields.next().value_or("1"), shape.group(), "BETA", beta);
+  parse_element(fields.beta_or("1"), shape.group(), "BETA", beta);
   if (fields.next()) throw BadInput("it has too many numbers; ", form);
   if (is_interval && low > high) throw BadInput("LOW is above HIGH");
   if (function.size() == MultiShape::kMaxPoints) throw BadInput("a key holds at most 2^20 lines");
@@ -40,8 +39,12 @@ void read_numbers(const Call& call, fss::MultiFunction& function) {
   file::Input input = file::Input::open(call.text("--input"));
   LineReader lines(input);
   SecretBytes beta(function.shape().group().bytes());
+  LineSplitter split;
+  // An interval needs two numbers, so 100,199 has one reading.
+  const bool is_interval = function.shape().is_comparison();
   while (const std::optional<std::string_view> line = lines.next_filled(Wait::yes)) {
-    located([&] { return lines.place(); }, [&] { add_line(*line, function, beta); });
+    located([&] { return lines.place(); },
+            [&] { add_line(is_interval ? Fields(*line) : split(*line), function, beta); });
   }
 }
 

@@ -24,6 +24,7 @@ struct Dealing {
   file::Input& input;
   KeySink& sink;
   LineReader lines{input};
+  LineSplitter split{};
   Progress progress{"pairs", sink.text_output()};
   bool is_typed = input.descriptor()->is_terminal();  // Then a bar would run into the typing.
   uint64_t count = 0;
@@ -67,8 +68,8 @@ class DealingWorker final : public Worker {
  private:
   void parse(std::string_view line, size_t i) {
     const size_t size = shared_.shape.group().bytes();
-    alphas_[i] =
-        parse_point_line(line, shared_.shape, "1", MutableBytes(betas_).subspan(i * size, size));
+    alphas_[i] = parse_point_line(shared_.split(line), shared_.shape, "1",
+                                  MutableBytes(betas_).subspan(i * size, size));
   }
 
   Dealing& shared_;

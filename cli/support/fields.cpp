@@ -5,6 +5,7 @@
 #include "halftree/base/number.hpp"
 #include "halftree/file/armor.hpp"
 #include "halftree/file/container.hpp"
+#include "support/lines.hpp"
 
 namespace halftree::cli {
 namespace {
@@ -50,10 +51,45 @@ std::string_view flaw_of(std::string_view field, bool is_flag) {
   throw BadInput(what, " ", flaw_of(field, what.starts_with("--")));
 }
 
+// The kind of a gap between two fields. "1, 1,500" has two kinds, as "1;1,500" has.
+std::string_view separator_in(std::string_view gap) {
+  if (gap == ",") return ",";
+  for (const std::string_view kind : {";", ", ", "\t"}) {
+    if (gap.find(kind[0]) != std::string_view::npos) return kind;
+  }
+  return " ";
+}
+
+// Whether what follows a line's last number is an empty cell, and not mere padding.
+bool is_empty_cell(std::string_view tail) {
+  return tail.starts_with('\t') || tail.find_first_not_of(" \t") != std::string_view::npos;
+}
+
+// Whether `text` is a whole number with `mark` between its thousands, or its lakhs and crores.
+bool is_grouped(std::string_view text, char mark) {
+  const size_t lead = text.find(mark);
+  if (lead > 3 || text[0] == '0') return false;
+  const auto has_groups_of = [&](size_t width) {
+    for (size_t i = 0; i < text.size(); ++i) {
+      const size_t left = text.size() - i;
+      const bool mark_belongs = left >= 4 && (left - 4) % (width + 1) == 0;
+      if (mark_belongs ? text[i] != mark : !is_digit(text[i])) return false;
+    }
+    return true;
+  };
+  return has_groups_of(3) || has_groups_of(2);
+}
+
+// Whether `text` is a whole number with a decimal comma, as "7,0" is.
+bool has_zero_fraction(std::string_view text) {
+  const size_t comma = text.find_last_not_of('0');
+  return comma < text.size() - 1 && text[comma] == ',' &&
+         std::ranges::all_of(text.substr(0, comma), is_digit);
+}
+
 }  // namespace
 
 std::optional<std::string_view> Fields::next() {
-  const bool after_comma = rest_.starts_with(',');
   size_t begin = 0;
   size_t marks = 0;
   for (; begin < rest_.size() && (is_space(rest_[begin]) || is_mark(rest_[begin])); ++begin) {
@@ -65,9 +101,10 @@ std::optional<std::string_view> Fields::next() {
   if (rest_[begin] == '"') end = std::min(rest_.find('"', begin + 1), rest_.size());
   while (end < rest_.size() && !is_space(rest_[end]) && !is_mark(rest_[end])) ++end;
   std::string_view field = rest_.substr(begin, end - begin);
+  const std::string_view separator = started_ ? separator_in(rest_.substr(0, begin)) : "";
   rest_.remove_prefix(end);
 
-  if (after_comma && begin == 1 && field.size() > 1 && field[0] == '0' && is_digit(field[1])) {
+  if (separator == "," && field.size() > 1 && field[0] == '0' && is_digit(field[1])) {
     throw BadInput(
         "a zero-padded number after a comma looks like a thousands separator; write the number "
         "without one, or put a space between two numbers");
@@ -81,8 +118,41 @@ std::optional<std::string_view> Fields::next() {
   if (field.empty() || marks > (started_ ? 1 : 0)) {
     throw BadInput("an empty cell stands before a number; fill it in, or remove its column");
   }
+  if (!separator_.empty() && separator != separator_) {
+    throw BadInput(
+        "it has two kinds of separator, so one could be a thousands separator or a decimal comma; "
+        "write whole numbers in digits alone, with the same separator between all");
+  }
+  separator_ = separator;
   started_ = true;
   return field;
+}
+
+std::string_view Fields::beta_or(std::string_view fallback) {
+  const std::string_view tail = rest_;
+  if (const std::optional<std::string_view> field = next()) return *field;
+  if (is_empty_cell(tail))
+    throw BadInput("BETA is missing after a separator; fill it in, or remove the separator");
+  return fallback;
+}
+
+Fields LineSplitter::operator()(std::string_view line) {
+  const size_t end = line.find_last_not_of(" \t,;") + 1;
+  const std::string_view text = stripped(line.substr(0, end), " \t");
+  const auto refuse = [](std::string_view cause, std::string_view remedy) {
+    throw BadInput("it has two readings, as ", cause, "; write one number in digits alone, or ",
+                   remedy);
+  };
+  if (is_empty_cell(line.substr(end)) && is_grouped(text, ' '))
+    refuse("its spaces could be thousands separators", "end several with no separator");
+  if (!commas_separate_ && text.find(',') != std::string_view::npos) {
+    if (is_grouped(text, ','))
+      refuse("its commas could be thousands separators", "put spaces between several");
+    if (has_zero_fraction(text))
+      refuse("its comma could be a decimal comma", "put a space between two");
+    commas_separate_ = text.find(", ") == std::string_view::npos;
+  }
+  return Fields(line);
 }
 
 Index parse_point(std::string_view field, unsigned bits, std::string_view what) {
@@ -105,11 +175,10 @@ void parse_element(std::string_view field, const arith::Group& group, std::strin
   }
 }
 
-Index parse_point_line(std::string_view line, const fss::Shape& shape, std::string_view fallback,
+Index parse_point_line(Fields fields, const fss::Shape& shape, std::string_view fallback,
                        MutableBytes beta) {
-  Fields fields(line);
   const Index alpha = parse_point(fields.first(), shape.bits(), "ALPHA");
-  parse_element(fields.next().value_or(fallback), shape.group(), "BETA", beta);
+  parse_element(fields.beta_or(fallback), shape.group(), "BETA", beta);
   if (fields.next()) throw BadInput("it has more than two numbers; a line is ALPHA [BETA]");
   return alpha;
 }

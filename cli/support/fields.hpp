@@ -10,21 +10,37 @@
 
 namespace halftree::cli {
 
-/// Splits at spaces, tabs, commas and semicolons, and takes off a spreadsheet's quotes.
+/// Splits at spaces, tabs, commas or semicolons, and takes off a spreadsheet's quotes. Where one
+/// number alone would be a whole line, get it from a LineSplitter.
 class Fields {
  public:
   explicit Fields(std::string_view line) : rest_(line) {}
 
-  /// Nothing after the last field. Throws BadInput at an empty cell before a filled one, and at
-  /// what looks like a thousands separator.
+  /// Nothing after the last field. Throws BadInput at an empty cell before a filled one, at a
+  /// second kind of separator, and at a zero-padded number after a comma.
   std::optional<std::string_view> next();
 
   /// The first field of a line that is known to have one.
   std::string_view first() { return next().value_or(""); }
 
+  /// BETA, which is `fallback` if the line ends here. Throws BadInput if its cell is empty.
+  std::string_view beta_or(std::string_view fallback);
+
  private:
   std::string_view rest_;
+  std::string_view separator_;  // Of the gaps so far.
   bool started_ = false;
+};
+
+/// Splits the lines of one file, in order.
+class LineSplitter {
+ public:
+  /// Throws BadInput if `line` could be one whole number as well as several, as "12,345" and "7,0"
+  /// could, unless an earlier line has shown that commas separate.
+  Fields operator()(std::string_view line);
+
+ private:
+  bool commas_separate_ = false;
 };
 
 /// These throw BadInput, with `what` as the name of the number.
@@ -35,7 +51,7 @@ void parse_element(std::string_view field, const arith::Group& group, std::strin
 ///@}
 
 /// The line ALPHA [BETA], where BETA is `fallback` if it is left out. Throws BadInput.
-Index parse_point_line(std::string_view line, const fss::Shape& shape, std::string_view fallback,
+Index parse_point_line(Fields fields, const fss::Shape& shape, std::string_view fallback,
                        MutableBytes beta);
 
 }  // namespace halftree::cli

@@ -10,7 +10,8 @@ from testkit.process import fails, files, ok
 @pytest.mark.parametrize("form", TEXT_FORMS)
 def test_forms_change_nothing(form):
     save, pairs = TEXT_FORMS[form], [(200, 17), (3, 1), (10, 2)]
-    Path("in").write_bytes(save("200 17\n3\n0xa 2\n"))
+    beta = " 1" if form == "empty last cells" else ""
+    Path("in").write_bytes(save(f"200 17\n3{beta}\n0xa 2\n"))
     text = ok("dpf-gen --bits 8 --input in")
     for party, half in enumerate(text_halves(text)):
         Path(f"k.{party}").write_bytes(save(half.decode()))
@@ -47,6 +48,8 @@ def test_line_ends_that_straddle_reads(encoding):
 
 READERS = [
     "dpf-gen --bits 20 --input in",
+    "dcf-gen --bits 20 --input in",
+    "dmpf-gen --bits 20 --input in",
     "dpf-eval k.0 --points in",
     "dpf-eval k.0 k.0 k.0 --pairwise in",
     "combine --group u16 in ones",
@@ -66,6 +69,12 @@ READERS = [
         ('"12,345"', "a decimal point or a thousands separator"),
         ("12'345", "a decimal point or a thousands separator"),
         ("1,000", "thousands separator"),
+        ("12,345", "two readings, as its commas could be thousands separators"),
+        ("12,34,567", "two readings"),
+        ("12,345;", "two readings"),
+        ("12 345;", "two readings, as its spaces could be thousands separators"),
+        ("7,0", "two readings, as its comma could be a decimal comma"),
+        ("1234,00", "two readings"),
         ("12\u00a0345", "outside ASCII"),
         ("\uff11", "outside ASCII"),
         ("1.2345E+04", "has an exponent"),
@@ -98,7 +107,7 @@ def test_a_point_is_never_wrapped(number):
 
 @pytest.mark.parametrize(
     ("line", "cause"),
-    [("1 2 3", "more than two numbers"), ("1,234,567", "more than two"), ("1,,2", "empty cell")],
+    [("1 2 3", "more than two numbers"), ("1,23,4", "more than two"), ("1,,2", "empty cell")],
 )
 def test_a_line_of_a_dealer_has_one_or_two_numbers(line, cause):
     fails(2, cause, "dpf-gen --bits 20", line)

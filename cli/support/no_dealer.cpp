@@ -44,14 +44,15 @@ KeyParty::KeyParty(Call& call, const fss::Shape& shape,
   file::Input input = file::Input::open(call.text("--input"));
   if (input.descriptor()->is_terminal()) log::note("type your shares of ALPHA [BETA], then Ctrl-D");
   LineReader lines(input);
+  LineSplitter split;
   // If both leave BETA out, it is 1, as with a dealer.
   const char* const fallback = setting_.party == 0 ? "1" : "0";
   while (const std::optional<std::string_view> line = lines.next_filled(Wait::yes)) {
     located([&] { return lines.place(); },
             [&] {
               require_count(alphas.size() + 1);
-              alphas.push_back(
-                  parse_point_line(*line, shape, fallback, betas.extend(shape.group().bytes())));
+              alphas.push_back(parse_point_line(split(*line), shape, fallback,
+                                                betas.extend(shape.group().bytes())));
             });
   }
 }

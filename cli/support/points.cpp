@@ -10,19 +10,6 @@
 namespace halftree::cli {
 namespace {
 
-// Whether a filled line such as "12,345" could be one number as well as several.
-bool could_be_grouped_digits(std::string_view line) {
-  line.remove_prefix(line.find_first_not_of(" \t"));
-  line = line.substr(0, line.find_last_not_of(" \t,;") + 1);
-  const size_t lead = line.find(',');
-  if (lead == 0 || lead > 3 || (line.size() - lead) % 4 != 0) return false;
-  for (size_t i = 0; i < line.size(); ++i) {
-    const bool comma_belongs = i >= lead && (i - lead) % 4 == 0;
-    if (comma_belongs ? line[i] != ',' : line[i] < '0' || line[i] > '9') return false;
-  }
-  return true;
-}
-
 // One end of a range, which may be 2^128.
 struct Bound {
   Index low;
@@ -72,11 +59,7 @@ std::optional<Index> PointReader::next(Wait wait) {
     fields_ = Fields("");  // The last line is about to become invalid.
     const std::optional<std::string_view> line = lines_.next_filled(wait);
     if (!line) return std::nullopt;
-    if (could_be_grouped_digits(*line)) {
-      throw BadInput(place(), ": its commas could be thousands separators; write one number ",
-                     "without them, or put spaces between several");
-    }
-    fields_ = Fields(*line);
+    fields_ = located(place, [&] { return split_(*line); });
   }
 }
 

@@ -34,6 +34,7 @@ class PointReader {
   file::Input input_;
   unsigned bits_;
   LineReader lines_{input_};
+  LineSplitter split_;
   Fields fields_{""};
 };
 

@@ -113,7 +113,7 @@ void ShareReader::read_text() {
               if (line->starts_with(Stamp::kPrefix)) return take_stamp(*line);
               if (line->find('\0') != std::string_view::npos)
                 throw BadInput("it is not text; check --format");
-              Fields fields(*line);
+              Fields fields = LineSplitter()(*line);
               parse_element(fields.first(), group_, "the share",
                             elements.subspan(count_++ * size, size));
               if (fields.next())
