@@ -112,7 +112,7 @@ void ShareReader::read_text() {
     located([&] { return lines_.place(); },
             [&] {
               if (line->starts_with(Stamp::kPrefix)) return take_stamp(*line);
-              Fields fields(*line);
+              Fields fields = LineSplitter()(*line);
               parse_element(fields.first(), group_, "the share",
                             elements.subspan(count_++ * size, size));
               if (fields.next())
