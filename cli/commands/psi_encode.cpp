@@ -70,7 +70,9 @@ void run(Call& call) {
   const auto key = read_file<psi::SecretKey>(call.text("--key"));
   part.key_id = key.public_key().id();
   file::Output& output =
-      call.open_output(call.has("--shard") ? Secrecy::derived : Secrecy::open, Content::binary);
+      call.has("--shard")
+          ? call.open_output(Secrecy::derived, Content::binary, file::Kind::psi_part)
+          : call.open_output(Secrecy::open, Content::binary, file::Kind::psi_encoding);
   const psi::Destination destination = destination_of(call, output);
   // Before the work, and not only after it.
   if (part.choices.serial) destination.require_serial(key.public_key(), *part.choices.serial);

@@ -96,7 +96,7 @@ def test_the_serial_is_the_time_unless_given():
     ids=["no bytes", "blank", "a header alone", "nothing left by the rule", "a slice"],
 )
 def test_an_empty_set_must_be_asked_for(data, flags):
-    before = encode("a\n")
+    before = encode("a\n", flags if "--shard" in flags else "")
     command = f"psi-encode --key key --quiet {flags}"
     for out in ("--out enc", "--out enc --force", ""):
         assert fails(2, "--allow-empty", f"{command} {out}", data).stdout == b""

@@ -93,7 +93,7 @@ class Parts {
 void run(Call& call) {
   psi::Choices choices = choices_from(call);
   const auto key = read_file<psi::SecretKey>(call.text("--key"));
-  file::Output& output = call.open_output(Secrecy::open, Content::binary);
+  file::Output& output = call.open_output(Secrecy::open, Content::binary, file::Kind::psi_encoding);
   call.end_setup();
   allow_many_files();
 

@@ -45,10 +45,11 @@ void update(Call& call) {
                                    ? " has no labels; encode the set again to give it some"
                                    : " has labels, so --add needs --label-column");
   }
-  file::Output& output = call.open_output(Secrecy::open, Content::binary);
-  file::Output* const patch =
-      call.has("--patch") ? &call.open_output(call.text("--patch"), Secrecy::open, Content::binary)
-                          : nullptr;
+  file::Output& output = call.open_output(Secrecy::open, Content::binary, file::Kind::psi_encoding);
+  file::Output* const patch = call.has("--patch")
+                                  ? &call.open_output(call.text("--patch"), Secrecy::open,
+                                                      Content::binary, file::Kind::psi_patch)
+                                  : nullptr;
   const psi::Destination destination = destination_of(call, output);
   const uint64_t serial = next_serial(call, old, destination);
   call.end_setup();
@@ -77,7 +78,7 @@ void update(Call& call) {
 void patch(Call& call) {
   const Pins pins(call);
   const auto key = read_file<psi::PublicKey>(call.text("--public-key"));
-  file::Output& output = call.open_output(Secrecy::open, Content::binary);
+  file::Output& output = call.open_output(Secrecy::open, Content::binary, file::Kind::psi_encoding);
   call.end_setup();
   const psi::Encoding old(file::Input::open(call.text("ENCODING")));
   old.require_key(key, call.text("--public-key"));

@@ -6,7 +6,6 @@
 #include <bit>
 
 #include "halftree/base/pipeline.hpp"
-#include "halftree/file/key_files.hpp"
 #include "halftree/kernel/dispatch.hpp"
 #include "support/log.hpp"
 #include "support/memory.hpp"
@@ -115,11 +114,13 @@ void Call::note_input(const std::string& path) {
   if (const auto identity = file::identity_of(path)) inputs_.push_back({path, *identity});
 }
 
-file::Output& Call::open_output(Secrecy secrecy, Content content) {
-  return open_output(has("--out") ? text("--out") : "-", secrecy, content);
+file::Output& Call::open_output(Secrecy secrecy, Content content,
+                                std::optional<file::Kind> renews) {
+  return open_output(has("--out") ? text("--out") : "-", secrecy, content, renews);
 }
 
-file::Output& Call::open_output(const std::string& path, Secrecy secrecy, Content content) {
+file::Output& Call::open_output(const std::string& path, Secrecy secrecy, Content content,
+                                std::optional<file::Kind> renews) {
   const auto identity = path == "-" ? file::identity_of(STDOUT_FILENO) : file::identity_of(path);
   const std::string name = path == "-" ? "standard output" : path;
   if (const auto input = std::ranges::find(inputs_, identity, &Named::identity);
@@ -128,13 +129,10 @@ file::Output& Call::open_output(const std::string& path, Secrecy secrecy, Conten
   }
 
   auto output =
-      std::make_unique<file::Output>(path, file::OutputPolicy::of(secrecy, has("--force")));
+      std::make_unique<file::Output>(path, file::OutputPolicy::of(secrecy, has("--force"), renews));
   if (content == Content::binary && output->descriptor().is_terminal()) {
     throw BadInput("binary output does not go to a terminal; redirect it, or use --out FILE");
   }
-  // The output would refuse this itself, but only after the work.
-  if (content == Content::text && !has("--force") && file::holds_psi_set(output->target()))
-    throw BadInput(path, " exists; choose another name, or replace it with --force");
 
   // After 2>&1, standard error is one file with standard output because the user said so.
   const bool exclusive = identity && path != "/dev/stderr";

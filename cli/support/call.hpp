@@ -37,14 +37,17 @@ class Call : public Arguments {
   /// are so many threads that their sum would count. A power of two.
   size_t job_bytes() const;
 
-  /// Refuses an input, another output, binary on a terminal, and what `secrecy` rules out.
-  file::Output& open_output(const std::string& path, Secrecy secrecy, Content content);
+  /// Refuses an input, another output, binary on a terminal, and what `secrecy` rules out. Of
+  /// halftree's own files, it replaces unasked only one of the kind that it `renews`.
+  file::Output& open_output(const std::string& path, Secrecy secrecy, Content content,
+                            std::optional<file::Kind> renews = std::nullopt);
 
   /// Keeps later outputs off a file that only some runs read.
   void note_input(const std::string& path);
 
   /// Opens --out, or else standard output.
-  file::Output& open_output(Secrecy secrecy, Content content);
+  file::Output& open_output(Secrecy secrecy, Content content,
+                            std::optional<file::Kind> renews = std::nullopt);
 
   /// The other party, for a command that has link_options. The first call checks those.
   Peer& peer() { return peer_ ? *peer_ : peer_.emplace(*this); }

@@ -89,14 +89,28 @@ def test_other_output_replaces_a_file_but_not_a_key(good, name, flag):
     assert files()["prf"] != before["prf"]
 
 
-@pytest.mark.parametrize("name", ["psi-match", "avc-open"])
-def test_only_its_like_replaces_an_encoding_part_or_patch(good, name):
-    before = files()
-    for kept in ("psi-labels.enc", "psi-labels.part0", "psi-labels.patch"):
-        fails(2, f"{kept} exists", f"{good(name)} --out {kept}")
-        assert files()[kept] == before[kept]
-    ok(f"{good(name)} --out psi-labels.enc --force")
-    ok(f"{good('psi-encode')} --out psi-labels.part0")
+@pytest.mark.parametrize(
+    ("name", "flags", "like"),
+    [
+        ("psi-match", "--out", None),
+        ("avc-open", "--out", None),
+        ("psi-encode", "--out /dev/null --stats", None),
+        ("psi-update", "--out", "enc"),
+        ("psi-encode", "--shard 0/1 --out", "part0"),
+        ("psi-update", "--out /dev/null --patch", "patch"),
+    ],
+)
+def test_only_its_own_kind_replaces_an_encoding_part_or_patch(good, name, flags, like):
+    for kind in ("enc", "part0", "patch"):
+        before = files()[f"psi-labels.{kind}"]
+        Path("live").write_bytes(before)
+        command = f"{good(name)} {flags} live"
+        if kind != like:
+            fails(2, "live exists", command)
+            assert files()["live"] == before
+            command += " --force"
+        ok(command)
+        assert files()["live"] != before
 
 
 def test_other_output_does_not_replace_a_tls_key():

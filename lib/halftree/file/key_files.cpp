@@ -7,7 +7,6 @@
 #include <filesystem>
 
 #include "halftree/file/armor.hpp"
-#include "halftree/file/container.hpp"
 
 namespace halftree::file {
 namespace {
@@ -35,23 +34,12 @@ bool is_der_key(Bytes file) {
 
 }  // namespace
 
-bool is_psi_set(Input& input) {
-  return std::ranges::any_of(std::array{Kind::psi_encoding, Kind::psi_part, Kind::psi_patch},
-                             [&](Kind kind) { return starts_as(input, kind); });
-}
-
-bool holds_psi_set(const std::string& path) {
-  if (std::error_code missing; !std::filesystem::is_regular_file(path, missing)) return false;
-  Input input = Input::open(path);
-  return is_psi_set(input);
-}
-
-bool may_hold_keys(const std::string& path) {
+bool is_protected(const std::string& path, std::optional<Kind> renewed) {
   std::error_code missing;
   if (!std::filesystem::is_regular_file(path, missing)) return false;
   if (access(path.c_str(), R_OK) != 0) return true;
   Input input = Input::open(path);
-  if (is_psi_set(input)) return false;
+  if (renewed && starts_as(input, *renewed)) return false;
   const Bytes start = input.peek(kSearchedBytes);
   const std::string_view text = text_of(start);
   return has_magic(start) || is_der_key(start) || text.starts_with(kArmorPrefix) ||

@@ -9,9 +9,9 @@ namespace {
 
 using namespace testing;
 
-bool holds_keys(std::string_view text) {
+bool is_kept(std::string_view text, std::optional<Kind> renewed = std::nullopt) {
   const TempFolder folder;
-  return may_hold_keys(folder.write("file", bytes_of(text)));
+  return is_protected(folder.write("file", bytes_of(text)), renewed);
 }
 
 std::string pem(std::string_view label) {
@@ -31,17 +31,21 @@ TEST_CASE("A private key as text is found, also after much else", "[file]") {
         std::string("AGE-PLUGIN-YUBIKEY-1QQ\n"),
         std::string(text_of(Armor().wrap(bytes_of(container(Kind::dpf_key)))))}) {
     CAPTURE(key);
-    CHECK(holds_keys(key));
-    CHECK(holds_keys(certificates + key));
+    CHECK(is_kept(key));
+    CHECK(is_kept(certificates + key));
   }
-  CHECK_FALSE(holds_keys(certificates + pem("PUBLIC KEY") + "halftree: a private key is needed\n"));
+  CHECK_FALSE(is_kept(certificates + pem("PUBLIC KEY") + "halftree: a private key is needed\n"));
 }
 
-TEST_CASE("Of halftree's files, only those that are published again are not kept", "[file]") {
-  CHECK(holds_keys(container(Kind::psi_key)));
-  CHECK_FALSE(holds_keys(container(Kind::psi_encoding) + pem("PRIVATE KEY")));
-  CHECK_FALSE(holds_keys(""));
-  CHECK_FALSE(may_hold_keys(TempFolder() / "missing"));
+TEST_CASE("Of halftree's files, only the kind that is being renewed is not kept", "[file]") {
+  CHECK(is_kept(container(Kind::psi_key)));
+  for (const Kind held : {Kind::psi_encoding, Kind::psi_part, Kind::psi_patch}) {
+    CHECK(is_kept(container(held)));
+    for (const Kind renewed : {Kind::psi_encoding, Kind::psi_part, Kind::psi_patch})
+      CHECK(is_kept(container(held) + pem("PRIVATE KEY"), renewed) == (held != renewed));
+  }
+  CHECK_FALSE(is_kept(""));
+  CHECK_FALSE(is_protected(TempFolder() / "missing"));
 }
 
 }  // namespace

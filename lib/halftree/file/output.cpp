@@ -89,10 +89,6 @@ std::string in_units(uint64_t bytes) {
                 "KMGTPE"[unit - 1], "iB");
 }
 
-[[noreturn]] void refuse_to_replace(const std::string& path) {
-  throw BadInput(path, " exists; choose another name, or replace it with --force");
-}
-
 // Best effort: the data is safe already, and some file systems cannot sync a folder.
 void sync_folder(const fs::path& folder) {
   const int descriptor = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -143,7 +139,8 @@ Descriptor Output::create_beside_target(const std::string& path) {
 }
 
 void Output::require_replaceable(const std::string& path) const {
-  if (!policy_.replace || (policy_.spares_keys && may_hold_keys(path))) refuse_to_replace(path);
+  if (!policy_.replace || (policy_.protects && is_protected(path, policy_.renews)))
+    throw BadInput(path, " exists; choose another name, or replace it with --force");
 }
 
 // Gives the file `name`, unless something has it. Sets errno on failure.
@@ -159,9 +156,6 @@ std::unique_ptr<Undo> Output::take_name(bool is_final) {
   if (link_as(target_)) return std::make_unique<Undo>(target_);
   if (errno != EEXIST) throw_errno("cannot create ", name);
   require_replaceable(name);
-  if (policy_.spares_keys && holds_psi_set(target_)) {
-    if (Input written = read_back(); !is_psi_set(written)) refuse_to_replace(name);
-  }
   if (!hidden_) {
     const fs::path hidden = hidden_name_beside(target_);
     if (!link_as(hidden)) throw_errno("cannot create ", name);

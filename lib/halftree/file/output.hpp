@@ -13,6 +13,7 @@
 #include <span>
 #include <string>
 
+#include "halftree/file/container.hpp"
 #include "halftree/file/descriptor.hpp"
 #include "halftree/file/input.hpp"
 #include "halftree/file/sink.hpp"
@@ -22,25 +23,26 @@ namespace halftree::file {
 
 /// How much care an output takes.
 enum class Secrecy : uint8_t {
-  open,     ///< Readable by others, as the umask allows. It replaces any file but one of keys.
-  derived,  ///< Private. A command can compute it again, so it too replaces any file but one of
-            ///< keys.
+  open,     ///< Readable by others, as the umask allows. It replaces what is not protected.
+  derived,  ///< Private. A command can compute it again, so it too replaces what is not protected.
   secret,   ///< Private, and replaces nothing.
 };
 
 struct OutputPolicy {
-  bool owner_only = true;       ///< Mode 0600, rather than 0666 less the umask.
-  bool replace = false;         ///< Whether a file of that name may be replaced.
-  bool spares_keys = false;     ///< Whether `replace` stops at a file that may_hold_keys.
-  bool may_be_exposed = false;  ///< Whether to go on where `owner_only` cannot be had.
+  bool owner_only = true;        ///< Mode 0600, rather than 0666 less the umask.
+  bool replace = false;          ///< Whether a file of that name may be replaced.
+  bool protects = false;         ///< Whether `replace` stops at a file that is_protected.
+  bool may_be_exposed = false;   ///< Whether to go on where `owner_only` cannot be had.
+  std::optional<Kind> renews{};  ///< Its own kind, if a new version may take an old one's place.
 
   /// For a file that the user names. `force` is their word that it may replace anything, and lie
   /// where others can read it.
-  static OutputPolicy of(Secrecy secrecy, bool force) {
+  static OutputPolicy of(Secrecy secrecy, bool force, std::optional<Kind> renews = std::nullopt) {
     return {.owner_only = secrecy != Secrecy::open,
             .replace = force || secrecy != Secrecy::secret,
-            .spares_keys = !force,
-            .may_be_exposed = force};
+            .protects = !force,
+            .may_be_exposed = force,
+            .renews = renews};
   }
 };
 

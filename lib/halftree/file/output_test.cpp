@@ -111,6 +111,16 @@ TEST_CASE("A key that takes an output's name meanwhile is kept", "[file]") {
   CHECK(folder.read("out") == "AGE-SECRET-KEY-1");
 }
 
+TEST_CASE("An encoding that takes a part's name meanwhile is kept", "[file]") {
+  const TempFolder folder;
+  const Buffer encoding = container_of({.kind = Kind::psi_encoding}, {});
+  Output output(folder / "out", OutputPolicy::of(Secrecy::derived, false, Kind::psi_part));
+  output.write({container_of({.kind = Kind::psi_part}, {})});
+  folder.write("out", encoding);
+  CHECK_THAT(refusal([&] { publish(output); }), says("out exists"));
+  CHECK(folder.read("out") == std::string(text_of(encoding)));
+}
+
 TEST_CASE("Only a regular file needs room", "[file]") {
   const TempFolder folder;
   const Output file(folder / "out", {});
