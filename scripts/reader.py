@@ -4,10 +4,12 @@
   reader.py eval KEY X...                   print each DPF or DCF key's share at each point
   reader.py commitment COMMITMENT OPENING   verify an opening, and print its messages
   reader.py cot SENDER RECEIVER             check that mac = key ^ (value * Delta)
+  reader.py match QUERY ENCODING            print a saved query's matching rows, and labels in hex
 
 The status is 1 if a check fails, and 2 for bad input. This is for reading beside
-halftree-formats(5), halftree-commitments(5) and halftree-correlations(5), whose names it keeps.
-It is slow, holds whole files in memory, and is not constant time.
+halftree-formats(5), halftree-commitments(5), halftree-correlations(5) and halftree-encodings(5),
+whose names it keeps. It is slow, holds whole files in memory, and is not constant time.
+It has no curve, so it does not verify a query's values.
 """
 
 import hashlib
@@ -20,14 +22,16 @@ from itertools import islice
 from pathlib import Path
 
 try:
+    from cryptography.exceptions import InvalidSignature  # type: ignore[import-not-found]
     from cryptography.hazmat.primitives import ciphers  # type: ignore[import-not-found]
+    from cryptography.hazmat.primitives.asymmetric import ed25519  # type: ignore[import-not-found]
     from xxhash import xxh3_64_intdigest  # type: ignore[import-not-found]
 except ImportError:
     print("reader: install python3-cryptography and python3-xxhash", file=sys.stderr)
     sys.exit(2)
 
 MAGIC = b"\x89HTREE\r\n"
-DPF, DCF, COT, COMMITMENT, OPENING = 1, 2, 6, 17, 19
+DPF, DCF, COT, ENCODING, QUERY, COMMITMENT, OPENING = 1, 2, 6, 12, 13, 17, 19
 BIT, UINT, XOR, MOD = range(4)
 LEVELS = (128, 192, 256)
 TILE = 1024
@@ -96,7 +100,7 @@ class Container(Cursor):
         seed = xxh3_64_intdigest(file.data[: file.at])
         file.require(file.numbers(8) == [seed], "the header's checksum is wrong")
         file.require(self.kind in kinds, f"it is not {what}")
-        parties = [255] if self.kind in (COMMITMENT, OPENING) else [0, 1]
+        parties = [0, 1] if self.kind in (DPF, DCF, COT) else [255]
         file.require(self.party in parties, "its party is invalid")
 
         self.frames: list[bytes] = []
@@ -308,6 +312,99 @@ def check_cots(sender_path: str, receiver_path: str) -> Iterator[str]:
     yield f"ok: {len(macs)} correlation{'s' * (len(macs) != 1)}"
 
 
+def psi_hash(name: str, *parts: bytes) -> bytes:
+    return named_hash(128, f"halftree PSI {name}", *parts)
+
+
+def read_rule(cursor: Cursor) -> bytes:
+    form, columns = rule = cursor.take(2)
+    cursor.require(columns > 0, "its items have no columns")
+    return rule if form < 16 else rule + cursor.take(columns - 1)
+
+
+class Encoding:
+    """Verified against the key inside. `seals` has those of each tag, empty without labels."""
+
+    def __init__(self, path: str) -> None:
+        file = Container(path, "an encoding", ENCODING)
+        signed = file.frames[-1] if file.frames else b""
+        manifest = Cursor(path, signed)
+        self.key = manifest.take(128)
+        signer = ed25519.Ed25519PublicKey.from_public_bytes(self.key[96:])
+        try:
+            signer.verify(signed[-64:], psi_hash("encoding", signed[:-64]))
+        except InvalidSignature:
+            raise CheckFailed("the encoding's signature fails") from None
+        _, count, _, size, self.width = manifest.numbers(8, 8, 8, 8, 4)
+        self.rule = read_rule(manifest)
+        header = (1, b"") if self.rule[0] < 16 else (2, encode(len(signed), 2))
+        file.require((file.version, file.parameters) == header, "its header does not fit its rule")
+        self.t, level = manifest.numbers(1, 1)
+        self.data = Path(path).read_bytes()
+        self.seals: dict[int, list[bytes]] = {}
+        self.follow(manifest, level)
+        manifest.take(64)
+        manifest.finish()
+        found = sum(map(len, self.seals.values()))
+        check((len(self.data), found, file.count) == (size, count, count), "its sizes are wrong")
+
+    def follow(self, links: Cursor, level: int) -> None:
+        """Reads the next link, and all that is under it."""
+        tag, offset, size = links.numbers(16, 8, 4)
+        page = Cursor(links.path, self.data[offset + 8 : offset + size - 8])
+        check(psi_hash("page", page.data) == links.take(32), "a page is not the signed one")
+        page.require(page.numbers(1) == [level], "a page is at the wrong level")
+        if level > 0:
+            while page.at < len(page.data):
+                self.follow(page, level - 1)
+            return
+        w, n = page.numbers(1, 2)
+        seal_size = 18 + self.width if self.width else 0
+        string = number(page.take(max(len(page.data) - 4 - n * seal_size, 0)))
+        zeros = f"{string >> w * max(n - 1, 0):b}"[::-1].split("1")
+        page.require(len(zeros) == max(n, 1), "a leaf has the wrong number of gaps")
+        for i in range(n):
+            self.seals.setdefault(tag, []).append(page.take(seal_size))
+            tag += len(zeros[i]) << w | bits(string, i * w, w)
+
+    def look_up(self, x: bytes, value: bytes) -> Iterator[str]:
+        """What follows the row in each line of an item's match."""
+        whole = number(psi_hash("tag", x, value)[:16])
+        key = psi_hash("label key", x, value)
+        for seal in self.seals.get(whole >> 128 - self.t, []):
+            label = open_seal(key, seal) if seal else b""
+            if label is not None:
+                yield f"\t0x{label.hex()}" if seal else ""
+                return
+
+
+def open_seal(key: bytes, seal: bytes) -> bytes | None:
+    nonce, body = seal[:16], seal[16:]
+    stream_key = psi_hash("label stream", key, nonce)[:16]
+    aes = ciphers.Cipher(ciphers.algorithms.AES(stream_key), ciphers.modes.ECB()).encryptor()
+    stream = aes.update(b"".join(encode(z, 16) for z in range(len(body) // 16 + 1)))
+    text = encode(number(body) ^ number(stream[: len(body)]), len(body))
+    m = number(text[:2])
+    label = text[2 : 2 + m]
+    return label if len(label) == m and psi_hash("label nonce", key, label)[:16] == nonce else None
+
+
+def match_query(query_path: str, encoding_path: str) -> Iterator[str]:
+    query, encoding = Container(query_path, "a saved query", QUERY), Encoding(encoding_path)
+    check(query.take(128) == encoding.key, "they are under different keys")
+    query.require(read_rule(query) == encoding.rule, "its rule is not the encoding's")
+    n, m = query.numbers(8, 8)
+    inputs = [query.take(32) for _ in range(n)]
+    values = {x: query.take(48) for x in inputs}
+    query.take(*query.numbers(4))  # The header.
+    rows = [(query.take(32), query.take(*query.numbers(4))) for _ in range(m)]
+    query.finish()
+    for x, row in rows:
+        query.require(x in values, "a row has no value")
+        for ending in encoding.look_up(x, values[x]):
+            yield row.decode(errors="replace") + ending
+
+
 def run(words: list[str]) -> Iterator[str]:
     match words:
         case ["eval", key, *points] if points:
@@ -316,9 +413,14 @@ def run(words: list[str]) -> Iterator[str]:
             return verify_opening(commitment, opening)
         case ["cot", sender, receiver]:
             return check_cots(sender, receiver)
+        case ["match", query, encoding]:
+            return match_query(query, encoding)
         case ["--help"]:
             return iter(__doc__.splitlines())
-    raise BadInput("usage: eval KEY X... | commitment COMMITMENT OPENING | cot SENDER RECEIVER")
+    raise BadInput(
+        "usage: eval KEY X... | commitment COMMITMENT OPENING | cot SENDER RECEIVER"
+        " | match QUERY ENCODING"
+    )
 
 
 def main(words: list[str]) -> int:

@@ -124,6 +124,30 @@ def test_sample_cots(read, sample):
     assert read("cot", f"{prefix}.0", f"{prefix}.1") == f"ok: {sample['count']} correlations\n"
 
 
+@pytest.mark.parametrize(
+    ("query", "encoding", "wanted"),
+    [
+        ("psi", "psi", "5\n1099\n5\n"),
+        ("psi-table", "psi-table", "KÖLN;josé\n;LI\n"),
+        ("psi-labels", "psi-labels", f"ann;1\t0x{'Köln'.encode().hex()}\n"),
+        ("../v2/psi-table", "../v2/psi-table", "KÖLN;josé\n"),
+        ("../v2/psi-labels", "../v2/psi-labels", f"ann;1\t0x{'Köln'.encode().hex()}\n"),
+    ],
+)
+def test_sample_encodings(read, query, encoding, wanted):
+    files = SAMPLES / f"{query}.query", SAMPLES / f"{encoding}.enc"
+    assert read("match", *files) == wanted
+    printed = halftree("psi-match", files[0], "--encoding", files[1], "--label-format=hex")
+    assert printed.endswith(wanted.replace("\t", ";"))
+
+
+@pytest.mark.parametrize(("frame", "cause"), [(0, "not the signed one"), (-1, "signature fails")])
+def test_an_altered_encoding_fails(read, frame, cause):
+    forgery = Forgery.of("psi.enc")
+    forgery.frames[frame][130] ^= 1
+    assert cause in read("match", SAMPLES / "psi.query", forgery.write("enc"), status=1)
+
+
 @pytest.mark.parametrize("layout", ["wide", "narrow"])
 @pytest.mark.parametrize("group", GROUPS)
 def test_fresh_keys(read, group, layout):
@@ -316,6 +340,8 @@ def test_the_first_wrong_cot_is_named(read):
         ("eval . 0", 2),
         ("commitment avc-128.open avc-128.com", 2),
         ("commitment avc-128.com avc-192.open", 1),
+        ("match psi.query psi-table.enc", 2),
+        ("match psi-labels.query ../v2/psi-labels.enc", 2),
         ("cot rot.0 rot.1", 2),
         ("cot cot.0 cot.0", 1),
         ("cot cot.1 cot.0", 1),

@@ -94,9 +94,10 @@ void inspect_triples(file::ContainerReader& container, Report& report) {
   report.insert(report.end(), {{"security", "semi-honest"}, {"count", description.count}});
 }
 
-void describe_rule(const psi::ItemRule& rule, Report& report) {
-  report.push_back({"normalize", rule.normalization.name()});
-  report.push_back({"columns", uint64_t{rule.columns}});
+void describe_rule(const items::Rule& rule, Report& report) {
+  report.push_back({"items", rule.name()});
+  if (rule.is_version_1()) report.push_back({"normalize", rule.forms[0].steps.name()});
+  report.push_back({"columns", uint64_t{rule.forms.size()}});
 }
 
 void describe_public_key(const psi::PublicKey& key, Report& report) {
@@ -163,9 +164,9 @@ void inspect_patch(file::ContainerReader& container, Report& report) {
 }
 
 void inspect_part(file::ContainerReader& container, Report& report) {
-  const auto part = psi::Part::of(container);
+  const auto part = psi::Part::read(container);
   uint64_t count = 0;
-  for_each_entry(psi::entries_of(container), [&](const psi::Entry& /*entry*/) { ++count; });
+  for_each_entry(psi::entries_of(container, part), [&](const psi::Entry& /*entry*/) { ++count; });
   report.insert(report.end(), {{"shard", uint64_t{part.shard}},
                                {"shards", uint64_t{part.shards}},
                                {"input", part.input ? to_hex(*part.input) : "own"},

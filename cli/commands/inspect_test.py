@@ -124,19 +124,21 @@ def test_an_encoding():
     encoding = psi.encode("a,b\n1,2\n1,x2\n3,4\n", flags)
     assert report("enc") == report("-", encoding)
     assert report("enc") == common_part("psi-encoding", "psi.key") | {
+        "format_version": 2,
         "digest": psi.digest_of(encoding),
         "serial": 9,
         "count": 2,
         "capacity": 1025,
         "tag_bits": 61,
         "label_width": 0,
-        "normalize": "trim,digits",
+        "items": ", ".join(["text (trim,digits) with missing values"] * 2),
         "columns": 2,
     }
 
 
 def test_a_saved_query_and_not_its_rows():
     about = {"normalize": "trim,nfc", "columns": 1, "rows": 4, "count": 3}
+    about["items"] = "text (trim,nfc) with missing values"
     assert report("-", sample("psi.query")) == common_part("psi-query", "psi.key") | about
 
 

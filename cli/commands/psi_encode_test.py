@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from testkit.process import described, fails, files, ok, run, said
-from testkit.psi import LEAF_TAGS, Key, digest_of, encode, users
+from testkit.psi import KEEPS_MISSING, LEAF_TAGS, TEXT, Key, digest_of, encode, users
 
 
 @pytest.fixture(autouse=True)
@@ -40,7 +40,7 @@ def test_the_capacity_sets_the_length_of_tags(capacity):
 )
 def test_the_rule_for_items_is_applied_and_recorded(flags, items, steps, columns):
     items = [item.encode(errors="surrogateescape") for item in items]
-    wanted = Key.read("key").encoding(items, 1, steps=steps, columns=columns)
+    wanted = Key.read("key").encoding(items, 1, forms=[TEXT | KEEPS_MISSING | steps] * columns)
     assert encode("a,b\n E\u03011,p\nÉ1,p\nx,\n,\n", f"--serial 1 {flags}") == wanted
 
 

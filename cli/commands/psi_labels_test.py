@@ -167,13 +167,14 @@ def test_a_saved_query_gets_labels_from_a_later_encoding(serve, has_separator):
     assert ok("psi-match query --encoding enc --quiet") == b"id|who|label\n2|bob|new\n"
 
 
-def test_frozen_labels(serve):
-    for name, sample in [("key", "psi.key"), ("key.pub", "psi.key.pub"), ("enc", "psi-labels.enc")]:
-        shutil.copy(SAMPLES / sample, name)
+@pytest.mark.parametrize("folder", [SAMPLES, SAMPLES_V2], ids=["v1", "v2"])
+def test_frozen_labels(serve, folder):
+    for name in ("key", "key.pub"):
+        shutil.copy(SAMPLES / f"psi.{name}", name)
+    shutil.copy(folder / "psi-labels.enc", "enc")
     assert answered(serve(SERVE).ask(ASK, "bob\nzed\nann\n")) == "bob\t\nann\tKöln\n".encode()
-    for folder in (SAMPLES, SAMPLES_V2):
-        saved = ["psi-match", folder / "psi-labels.query", "--encoding", "enc", "--quiet"]
-        assert ok(saved) == "who;id;label\nann;1;Köln\n".encode()
+    saved = ["psi-match", folder / "psi-labels.query", "--encoding", "enc", "--quiet"]
+    assert ok(saved) == "who;id;label\nann;1;Köln\n".encode()
 
 
 @pytest.mark.parametrize(("only", "other"), [("vole", "ot"), ("ot", "vole")])

@@ -17,7 +17,8 @@ class Parts {
   Parts(const Call& call, const psi::PublicKey& key) {
     for (const std::string& path : call.texts("PART")) {
       ContainerFile& file = files_.emplace_back(path);
-      const psi::Part part = file.named([&] { return psi::Part::of(file.container()); });
+      const psi::Part& part =
+          parts_.emplace_back(file.named([&] { return psi::Part::read(file.container()); }));
       if (!file.input().size() || path == "-")
         throw BadInput(name(file), " is read twice, so it must be a file with a name");
       if (part.key_id != key.id())
@@ -33,9 +34,11 @@ class Parts {
   psi::EntrySource entries(const psi::SecretKey& key, bool is_vouched_for) {
     std::vector<psi::EntrySource> sources;
     sources.reserve(files_.size());
-    for (ContainerFile& file : files_) {
-      const psi::EntrySource source = file.named(
-          [&] { return psi::authentic_entries_of(file.container(), key, is_vouched_for); });
+    for (size_t i = 0; i < files_.size(); ++i) {
+      ContainerFile& file = files_[i];
+      const psi::EntrySource source = file.named([&] {
+        return psi::authentic_entries_of(file.container(), parts_[i], key, is_vouched_for);
+      });
       sources.emplace_back([&file, source] {
         return located_checks([&] { return name(file); }, [&] { return file.named(source); });
       });
@@ -86,6 +89,7 @@ class Parts {
   }
 
   std::deque<ContainerFile> files_;
+  std::vector<psi::Part> parts_;  // One for each file.
   std::vector<const ContainerFile*> by_shard_;
   psi::Part common_;
 };

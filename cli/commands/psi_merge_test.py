@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from testkit.container import NO_PARTY, Container, flipped, forged, patched, reframed
 from testkit.process import PATIENCE_SECONDS, SAMPLES, described, fails, files, ok, run, said
-from testkit.psi import SAMPLES_V2, Key, encode, users
+from testkit.psi import ASK, SAMPLES_V2, SERVE, Key, encode, users
 
 MERGE = "psi-merge --key key --out merged --quiet"
 OWN = "--own-input --serial 7"
@@ -48,7 +48,8 @@ def test_a_part_has_whole_tags_and_macs_and_is_private():
     data = encode(users(range(5)), "--shard 1/2", out="part")
     tags = sorted(Key.read("key").tag_of(b"user%d@x.test" % number) for number in (1, 3))
     entries = b"".join(tag.to_bytes(16, "little") for tag in tags)
-    assert data == Key.read("key").with_macs(forged(data, frames=[entries + bytes(32), bytes(32)]))
+    frames = [Container.parse(data).frames[0], entries + bytes(32), bytes(32)]
+    assert data == Key.read("key").with_macs(forged(data, frames=frames))
     assert stat.S_IMODE(Path("part").stat().st_mode) == 0o600
 
 
@@ -90,7 +91,9 @@ def test_a_missing_or_doubled_part_is_named(parts, cause):
     ("size", "flags", "cause"),
     [
         (9, "--shard 1/3", "different numbers of shards"),
-        (9, "--shard 1/2 --normalize none", "normalisations"),
+        (9, "--shard 1/2 --normalize none", "'text (none)"),
+        (9, "--shard 1/2 --normalize none", "and the other's as 'text (trim,nfc)"),
+        (9, "--shard 1/2 --column note", "the same --kind"),
         (9, "--shard 1/2 --serial 5", "their --serial differs"),
         (9, "--shard 1/2 --capacity 99", "their --capacity"),
         (9, f"--shard 1/2 {OWN}", "only one was made with --own-input"),
@@ -178,28 +181,46 @@ def header(data, at, new):
 
 def as_version_1(data):
     part = Container.parse(data)
-    frames = [frame[:-32] for frame in part.frames[:-1]]
-    return forged(data, version=1, parameters=part.parameters[:-8], frames=frames)
+    frames = [frame[:-32] for frame in part.frames[1:-1]]
+    parameters = part.parameters[:8] + b"\3\1" + part.parameters[8:-8]
+    return forged(data, version=1, parameters=parameters, frames=frames)
 
 
 def test_an_altered_part_is_not_signed():
     parts = shards(users(range(5000)), 2, OWN)
     data = files()["part1"]
-    first, second, third, last = Container.parse(data).frames
+    rule, first, second, third, last = Container.parse(data).frames
     for altered in (
-        forged(data, frames=[first, second, third[16:], last], count=4999),
-        forged(data, frames=[flipped(first, 0), second, third, last]),
-        forged(data, frames=[first, third, last], count=5000 - 2048),
-        forged(data, frames=[second, first, third, last]),
-        forged(data, frames=[first, second, last], count=4096),
-        forged(data, frames=[first, second], count=4096),
-        forged(data, frames=[], count=0),
+        forged(data, frames=[rule, first, second, third[16:], last], count=4999),
+        forged(data, frames=[rule, flipped(first, 0), second, third, last]),
+        forged(data, frames=[rule, first, third, last], count=5000 - 2048),
+        forged(data, frames=[rule, second, first, third, last]),
+        forged(data, frames=[rule, first, second, last], count=4096),
+        forged(data, frames=[rule, first, second], count=4096),
+        forged(data, frames=[rule], count=0),
         header(files()["part0"], 0, b"\1"),
         Key(12345, bytes(96)).with_macs(data),
     ):
         Path("part1").write_bytes(altered)
         fails(1, "part1: it has been altered", f"{MERGE} {parts} --force")
     assert "merged" not in files()
+
+
+def test_the_macs_cover_the_rule():
+    parts = shards(users(range(9)), 2)
+    for name in parts.split():
+        Path(name).write_bytes(reframed(files()[name], 0, lambda rule: b"\x21\1"))
+    fails(1, "it has been altered", f"{MERGE} {parts}")
+
+
+def test_a_key_of_255_columns_goes_through_parts_a_patch_and_a_saved_query(serve):
+    flags = "--no-header " + " ".join(f"--column {n}" for n in range(1, 256))
+    rows = [",".join([letter] * 255) + "\n" for letter in "abc"]
+    merged(shards(rows[0] + rows[1], 2, flags))
+    ok(f"psi-update merged --key key --add - {flags} --out enc --patch patch --quiet", rows[2])
+    assert ok("psi-patch merged patch --public-key key.pub --quiet") == files()["enc"]
+    said(serve(SERVE).ask(f"{ASK} {flags} --save query", rows[2] + rows[0]))
+    assert ok("psi-match query --encoding enc --quiet").decode() == rows[2] + rows[0]
 
 
 def test_a_part_cannot_shed_its_macs():
@@ -217,17 +238,18 @@ def test_a_part_cannot_shed_its_macs():
         (lambda data: data[:-1], ""),
         (lambda data: flipped(data, 200), "checksum"),
         (lambda data: forged(data, count=3), "do not add up"),
-        (lambda data: reframed(data, 0, lambda frame: frame[:-32] + frame), "out of order"),
-        (lambda data: reframed(data, 0, lambda frame: frame[:-1]), ""),
+        (lambda data: reframed(data, 1, lambda frame: frame[:-32] + frame), "out of order"),
+        (lambda data: reframed(data, 1, lambda frame: frame[:-1]), ""),
         (
-            lambda data: reframed(data, 0, lambda frame: patched(frame, 24, b"\1")),
+            lambda data: reframed(data, 1, lambda frame: patched(frame, 24, b"\1")),
             "impossible size",
         ),
+        (lambda data: reframed(data, 0, lambda rule: rule + b"\0"), "bytes follow"),
         (lambda data: header(data, 0, b"\2"), "no part has"),
         (lambda data: header(data, 4, struct.pack("<I", 4097)), "no part has"),
-        (lambda data: header(data, 15, bytes(33)), "no part has"),
-        (lambda data: header(data, 10, b"\2"), "malformed"),
-        (lambda data: header(data, 11, b"\0"), "a longer label"),
+        (lambda data: header(data, 13, bytes(33)), "no part has"),
+        (lambda data: header(data, 8, b"\2"), "malformed"),
+        (lambda data: header(data, 9, b"\0"), "a longer label"),
     ],
 )
 def test_a_damaged_part_is_named(damage, cause):
@@ -294,7 +316,7 @@ def test_work_before_a_bad_row_is_kept_and_none_for_another_input():
 def test_a_journal_shows_no_tag_and_takes_no_forged_one():
     data = users(range(1100))
     whole = encode(data, "--serial 1")
-    tags = b"".join(Container.parse(encode(data, "--shard 0/1")).frames)
+    tags = b"".join(Container.parse(encode(data, "--shard 0/1")).frames[1:])
     command = "psi-encode --key key --serial 1 --resume --out resumed"
     fails(2, "line 1101", command, data + b"\xff\n")
     journal = files()["resumed.resume"]
@@ -320,4 +342,4 @@ def test_frozen_parts_merge_to_their_encoding():
         parts = shlex.join(str(folder / f"psi-labels.part{shard}") for shard in (0, 1))
         result = run(f"psi-merge --key key {parts} {flags}")
         assert ("signed on your word" in said(result)) == bool(flags)
-        assert result.stdout == (SAMPLES / "psi-labels.enc").read_bytes()
+        assert result.stdout == (folder / "psi-labels.enc").read_bytes()

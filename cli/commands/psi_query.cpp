@@ -37,15 +37,15 @@ uint64_t print_matches(const psi::Query& query, const psi::Encoding& encoding, L
 }
 
 psi::Query read_rows(const Call& call, SetReader& set, const psi::Manifest& manifest) {
-  const psi::ItemRule& rule = manifest.rule;
-  set.require_columns(rule.columns, "the server's items");
+  const items::Rule& rule = manifest.rule;
+  set.require_columns(rule.forms.size(), "the server's items");
   // The server chooses this, and it decides what counts as a match.
-  log::write(rule.normalization.name() == items::Normalization::kDefault ? log::Level::detail
-                                                                         : log::Level::note,
-             concat("the encoding's normalisation is ", rule.normalization.name()));
+  log::write(rule.forms[0].steps.name() == items::Normalization::kDefault ? log::Level::detail
+                                                                          : log::Level::note,
+             concat("the encoding's normalisation is ", rule.forms[0].steps.name()));
   psi::Query query(manifest,
                    {std::string(set.header()), set.separator(), !call.has("--no-quotes")});
-  while (const std::optional<SetReader::Row> row = set.next(rule.normalization)) {
+  while (const std::optional<SetReader::Row> row = set.next(rule.forms[0].steps)) {
     query.add_row(row->item, row->text);
   }
   query.close();

@@ -133,7 +133,7 @@ def test_the_right_vuf_key_with_a_forgers_signature(server):
         (CAPACITY, struct.pack("<Q", 2**20), "impossible numbers"),
         (SIZE, struct.pack("<Q", 2**40), "impossible numbers"),
         (LABELS, b"\1\x40", "impossible numbers"),
-        (STEPS, b"\x10", "use a newer halftree"),
+        (STEPS, b"\x40", "use a newer halftree"),
         (COLUMNS, b"\0", "no columns"),
         (DEPTH, b"\0", "malformed"),
         (DEPTH, b"\2", "malformed"),

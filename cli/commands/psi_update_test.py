@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 from testkit.container import flipped, reframed
-from testkit.process import SAMPLES, answered, failed, fails, files, ok, run, said
-from testkit.psi import ASK, SERVE, digest_of, encode, users
+from testkit.process import SAMPLES, answered, described, failed, fails, files, ok, run, said
+from testkit.psi import ASK, SAMPLES_V2, SERVE, Key, digest_of, encode, users
 
 UPDATE = "psi-update old --key key --out enc --patch patch"
 PATCH = "psi-patch old patch --public-key key.pub --out copy"
@@ -169,9 +169,20 @@ def test_the_server_signs_nothing_from_an_altered_encoding():
     assert "enc" not in files()
 
 
-def test_a_frozen_patch_gives_its_encoding():
+@pytest.mark.parametrize("folder", [SAMPLES, SAMPLES_V2], ids=["v1", "v2"])
+def test_a_frozen_patch_gives_its_encoding(folder):
     for name, sample in [("old", "psi-labels.enc"), ("patch", "psi-labels.patch")]:
-        shutil.copy(SAMPLES / sample, name)
+        shutil.copy(folder / sample, name)
     shutil.copy(SAMPLES / "psi.key.pub", "key.pub")
     ok(f"{PATCH} --quiet")
-    assert files()["copy"] == (SAMPLES / "psi-labels-next.enc").read_bytes()
+    assert files()["copy"] == (folder / "psi-labels-next.enc").read_bytes()
+
+
+def test_an_encoding_of_format_version_1_stays_one():
+    ok("keygen psi --out key")
+    model = Key.read("key")
+    Path("old").write_bytes(model.encoding([b"a", b"b"], 1, forms=[7]))
+    ok(f"{UPDATE} --add - --serial 2 --quiet", " NULL\n")
+    ok(f"{PATCH} --quiet")
+    assert files()["enc"] == files()["copy"] == model.encoding([b"a", b"b", b"null"], 2, 4, [7])
+    assert described("patch")["format_version"] == 1

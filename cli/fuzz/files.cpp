@@ -144,13 +144,13 @@ void files(Bytes input) {
 }
 
 void signed_files(Bytes input) {
-  constexpr size_t kManifestBytes = sizeof(psi::Manifest::Signed);
   Forgery forgery(input);
   if (forgery.frames() < 2) return;
   const MutableBytes last = forgery.payload(forgery.frames() - 2);
-  if (last.size() < kManifestBytes) return;
+  const size_t after = forgery.kind() == Kind::psi_patch ? sizeof(crypto::ed25519::Signature) : 0;
+  if (last.size() < psi::Manifest::kLeastBytes + after) return;
   if (forgery.kind() == Kind::psi_encoding) mend_links(forgery);
-  sign(crypto::Sha256("halftree PSI encoding"), last.first(kManifestBytes));
+  sign(crypto::Sha256("halftree PSI encoding"), last.first(last.size() - after));
   if (forgery.kind() == Kind::psi_patch) {
     crypto::Sha256 hash("halftree PSI patch");
     hash.append(forgery.parameters());

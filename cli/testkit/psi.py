@@ -11,6 +11,7 @@ from testkit.process import SAMPLES, ok, openssl
 KEY, PUBLIC_KEY, ENCODING, QUERY = range(10, 14)
 LEAF_TAGS = 1024
 FRAME_OVERHEAD, HEADER_BYTES, END_BYTES, MANIFEST_BYTES = 16, 38, 24, 292
+TEXT, KEEPS_MISSING = 0x10, 0x80  # Bits of a form.
 SAMPLES_V2 = SAMPLES.parent / "v2"
 
 # BLS12-381, from its parameter z. G1 is on y^2 = x^3 + 4.
@@ -70,8 +71,11 @@ class Key:
         secret, public = (Container.parse(Path(f"{path}{e}").read_bytes()) for e in ("", ".pub"))
         return cls(int.from_bytes(secret.frames[0], "little"), public.frames[0][:96])
 
-    def file(self, kind, frames, count=1):
-        return Container(1, kind, NO_PARTY, self.digest[:16], b"", frames, count).encode()
+    def file(self, kind, frames, count=1, parameters=b""):
+        version = 2 if parameters else 1
+        return Container(
+            version, kind, NO_PARTY, self.digest[:16], parameters, frames, count
+        ).encode()
 
     def input_of(self, item):
         pad = hashed("halftree PSI item", self.digest + item, bits=384)
@@ -83,13 +87,13 @@ class Key:
         return int.from_bytes(digest[:16], "little")
 
     def with_macs(self, part):
-        """The part, with the MAC at the end of each frame made right."""
+        """The part, with the MAC at the end of each frame of entries made right."""
         file, mac, frames = Container.parse(part), bytes(32), []
-        for data in [file.parameters, *(frame[:-32] for frame in file.frames)]:
+        for data in [file.parameters, file.frames[0], *(frame[:-32] for frame in file.frames[1:])]:
             keyed = self.secret.to_bytes(32, "little") + mac + struct.pack("<Q", len(data))
             mac = hashed("halftree PSI part", keyed + data)
             frames.append(data + mac)
-        return forged(part, frames=frames[1:])
+        return forged(part, frames=[file.frames[0], *frames[2:]])
 
     def signed(self, fields):
         """A manifest with these fields."""
@@ -97,12 +101,15 @@ class Key:
         Path("signer").write_bytes(self._signing_key)
         return fields + openssl("pkeyutl -sign -rawin -in digest -keyform DER -inkey signer")
 
-    def encoding(self, items, serial, capacity=None, steps=3, columns=1):
-        """The file for distinct, normalised items, of which there are too few for two indexes."""
+    def encoding(self, items, serial, capacity=None, forms=(TEXT | KEEPS_MISSING | 3,)):
+        """The file for distinct, normalised items, of which there are too few for two indexes.
+        `forms` has a byte for each column. Those below TEXT are of format version 1."""
+        further = bytes(forms[1:] if forms[0] >= TEXT else [])
+        parameters = struct.pack("<H", MANIFEST_BYTES + len(further)) if forms[0] >= TEXT else b""
         capacity = capacity or max(2 * len(items), 1)
         tag_bits = 50 + (capacity - 1).bit_length()
         tags = sorted(self.tag_of(item) >> 128 - tag_bits for item in items)
-        pages, links, offset = [], [], HEADER_BYTES
+        pages, links, offset = [], [], HEADER_BYTES + len(parameters)
 
         def append(page, first):
             nonlocal offset
@@ -117,10 +124,10 @@ class Key:
         depth = int(len(pages) > 1)
         if depth:
             append(b"\1" + b"".join(links), tags[0])
-        size = offset + FRAME_OVERHEAD + MANIFEST_BYTES + END_BYTES
-        numbers = (serial, len(tags), capacity, size, 0, steps, columns, tag_bits, depth)
-        manifest = self.signed(self.public + struct.pack("<4QI4B", *numbers) + links[-1])
-        return self.file(ENCODING, [*pages, manifest], len(tags))
+        size = offset + FRAME_OVERHEAD + MANIFEST_BYTES + len(further) + END_BYTES
+        numbers = struct.pack("<4QI2B", serial, len(tags), capacity, size, 0, forms[0], len(forms))
+        fields = self.public + numbers + further + bytes([tag_bits, depth]) + links[-1]
+        return self.file(ENCODING, [*pages, self.signed(fields)], len(tags), parameters)
 
 
 def _leaf(tags):

@@ -50,14 +50,28 @@ inline psi::EntrySource source_of(Tags tags) {
   };
 }
 
-/// With serial 1 and the plain rule. The capacity is the least, unless a larger one is given.
-inline Buffer encoding_of(const psi::SecretKey& key, Tags tags, uint64_t capacity = 1) {
+inline items::Rule rule_of_version_1(uint8_t steps = 0, size_t columns = 1) {
+  return {std::vector(columns, items::Form::from_byte(steps))};
+}
+
+/// Its columns are of all kinds in turn.
+inline items::Rule mixed_rule(size_t columns) {
+  items::Rule rule{std::vector<items::Form>(columns)};
+  for (size_t i = 0; i < columns; ++i) rule.forms[i].kind = static_cast<items::Kind>((i + 1) % 7);
+  return rule;
+}
+
+/// With serial 1. The capacity is the least, unless a larger one is given.
+inline Buffer encoding_of(const psi::SecretKey& key, Tags tags, uint64_t capacity = 1,
+                          const items::Rule& rule = {}) {
   std::ranges::sort(tags);
   file::MemorySink sink;
-  psi::write_encoding(
-      sink, key,
-      {.key = key.public_key(), .serial = 1, .capacity = std::max<uint64_t>(capacity, tags.size())},
-      source_of(tags));
+  psi::write_encoding(sink, key,
+                      {.key = key.public_key(),
+                       .serial = 1,
+                       .capacity = std::max<uint64_t>(capacity, tags.size()),
+                       .rule = rule},
+                      source_of(tags));
   return copy_of(sink.bytes);
 }
 

@@ -66,6 +66,8 @@ struct Header {
   Block id;  ///< The same in both halves of a pair.
   std::vector<uint8_t> parameters;
   uint16_t version = 1;
+
+  bool operator==(const Header&) const = default;
 };
 
 struct Frame {

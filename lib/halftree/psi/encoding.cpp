@@ -9,8 +9,11 @@ namespace halftree::psi {
 namespace {
 
 constexpr size_t kMostHeaderBytes = 512;
-constexpr size_t kManifestFrameBytes = file::kFrameOverhead + sizeof(Manifest::Signed);
-constexpr size_t kTailBytes = kManifestFrameBytes + file::kEndFrameBytes;
+
+// What follows the pages: the manifest's frame, and the end frame.
+size_t tail_bytes(size_t manifest_bytes) {
+  return file::kFrameOverhead + manifest_bytes + file::kEndFrameBytes;
+}
 
 [[noreturn]] void refuse_altered(std::string_view sign) {
   throw CheckFailed("it has been altered (", sign, "); get another copy");
@@ -84,25 +87,29 @@ std::vector<uint8_t> Encoding::read(uint64_t offset, size_t size) const {
 
 Manifest Encoding::read_manifest() {
   container_.require_kind({file::Kind::psi_encoding}, "an encoding from psi-encode");
-  container_.require_bare_header();
-  const size_t held = std::min<uint64_t>(bytes_.size() - header_.consumed(), kTailBytes);
+  ByteReader parameters(container_.header().parameters);
+  const size_t size =
+      container_.header().version == 1 ? Manifest::kLeastBytes : parameters.read<uint16_t>();
+  if (!parameters.rest().empty() || container_.header().party != file::kNoParty)
+    throw BadInput("its header holds parameters that no psi-encoding file has");
+  const size_t held = std::min<uint64_t>(bytes_.size() - header_.consumed(), tail_bytes(size));
   const std::vector<uint8_t> tail = read(bytes_.size() - held, held);
   const auto end = container_.open_frame(Bytes(tail).last(std::min(held, file::kEndFrameBytes)));
-  if (held < kTailBytes || !end || !end->is_end) {
+  if (held < tail_bytes(size) || !end || !end->is_end) {
     throw BadInput(
         "it is cut short, or its end is damaged; get a whole copy, or see why psi-encode stopped");
   }
-  const auto frame = container_.open_frame(Bytes(tail).first(kManifestFrameBytes));
+  const auto frame = container_.open_frame(Bytes(tail).first(file::kFrameOverhead + size));
   if (!frame) throw BadInput("its manifest is damaged (the checksum fails); get another copy");
-  signed_manifest_ = load<Manifest::Signed>(frame->payload.data());
+  signed_manifest_.assign(frame->payload.begin(), frame->payload.end());
   pages_ = frame->number;
 
-  const Manifest manifest = Manifest::open(signed_manifest_);
+  Manifest manifest = Manifest::open(signed_manifest_);
   if (manifest.file_bytes != bytes_.size()) {
     refuse_altered(
         concat("it has ", bytes_.size(), " bytes, and was signed with ", manifest.file_bytes));
   }
-  if (container_.header().id != manifest.key.id() || end->number != pages_ + 1 ||
+  if (container_.header() != manifest.header() || end->number != pages_ + 1 ||
       load<uint64_t>(end->payload.data()) != manifest.count) {
     refuse_altered("its header or end is not the signed one");
   }
@@ -133,7 +140,8 @@ void Encoding::verify(const LeafVisit& visit) const {
     (void)manifest_.key.vuf_point();
     Walk walk{.offset = header_.consumed(), .visit = visit};
     verify_under(manifest_.root, manifest_.depth, walk);
-    if (walk.offset + kTailBytes != bytes_.size() || walk.tags != manifest_.count) {
+    if (walk.offset + tail_bytes(signed_manifest_.size()) != bytes_.size() ||
+        walk.tags != manifest_.count) {
       throw BadInput("its pages do not add up to its manifest");
     }
     if (walk.pages != pages_) refuse_altered("its frames are numbered wrongly");

@@ -76,7 +76,7 @@ class Encoding {
   std::vector<uint8_t> start_;
   file::Input header_;
   file::ContainerReader container_;
-  Manifest::Signed signed_manifest_{};
+  Manifest::Signed signed_manifest_;
   uint32_t pages_ = 0;
   Manifest manifest_;
 };

@@ -65,7 +65,7 @@ struct Forger {
                             .count = count,
                             .capacity = 16,
                             .file_bytes = container.size() + file::kFrameOverhead +
-                                          sizeof(Manifest::Signed) + file::kEndFrameBytes,
+                                          Manifest::kLeastBytes + file::kEndFrameBytes,
                             .tag_bits = 54,
                             .depth = depth,
                             .root = root};
@@ -76,8 +76,7 @@ struct Forger {
 
   SecretKey key = psi_key();
   file::MemorySink sink;
-  file::ContainerWriter container{sink,
-                                  {.kind = file::Kind::psi_encoding, .id = key.public_key().id()}};
+  file::ContainerWriter container{sink, Manifest{.key = key.public_key()}.header()};
 };
 
 TEST_CASE("An encoding that is cut anywhere, or added to, does not open", "[psi]") {
@@ -91,6 +90,22 @@ TEST_CASE("An encoding that is cut anywhere, or added to, does not open", "[psi]
   CHECK_THAT(refusal_to_open<BadInput>(join({bytes, Buffer(1)})), says("its end is damaged"));
   CHECK_THAT(refusal_to_open<CheckFailed>(join({bytes, bytes})), says("was signed with"));
   CHECK_THAT(refusal_to_open<BadInput>(file_of(psi_key())), says("an encoding from psi-encode"));
+}
+
+TEST_CASE("An encoding keeps its rule, and cannot pass for the other format version", "[psi]") {
+  for (const items::Rule& rule : {rule_of_version_1(3, 255), mixed_rule(1), mixed_rule(255)}) {
+    for (const size_t count : {0, 5}) {
+      const Buffer bytes = encoding_of(psi_key(), sorted_tags(count), 1, rule);
+      CHECK(open_encoding(bytes).manifest().rule == rule);
+      CHECK_NOTHROW(open_encoding(bytes).verify());
+      Unsealed parts(bytes);
+      CHECK(parts.header.version == (rule.is_version_1() ? 1 : 2));
+      parts.header.version ^= 3;
+      CHECK_THROWS_AS(open_encoding(parts.sealed()), BadInput);
+      parts.header.parameters = rule.is_version_1() ? Buffer{0x24, 1} : Buffer{};
+      CHECK_THROWS_AS(open_encoding(parts.sealed()), Error);
+    }
+  }
 }
 
 TEST_CASE("Damage to any byte of an encoding stops a search", "[psi]") {

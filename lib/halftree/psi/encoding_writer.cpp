@@ -7,7 +7,7 @@
 namespace halftree::psi {
 
 EncodingWriter::EncodingWriter(file::Sink& sink, const Manifest& draft)
-    : container_(sink, {.kind = file::Kind::psi_encoding, .id = draft.key.id()}), manifest_(draft) {
+    : container_(sink, draft.header()), manifest_(draft) {
   expects(
       draft.capacity >= 1 && draft.capacity <= kMaxCapacity && draft.label_width <= kMaxLabelBytes,
       "a capacity is 1 to 2^40, and a label width at most 16384");
@@ -41,7 +41,7 @@ const Manifest& EncodingWriter::end_pages() {
   manifest_.depth = static_cast<uint8_t>(unlinked_.size() - 1);
   manifest_.root = unlinked_.back()[0];
   manifest_.file_bytes =
-      container_.size() + file::kFrameOverhead + sizeof(Manifest::Signed) + file::kEndFrameBytes;
+      container_.size() + file::kFrameOverhead + manifest_.signed_bytes() + file::kEndFrameBytes;
   return manifest_;
 }
 
@@ -80,7 +80,7 @@ Manifest write_encoding(file::Sink& sink, const SecretKey& key, const Manifest& 
   for_each_entry(sorted, [&](const Entry& entry) {
     writer.add(entry.tag >> dropped, padder.pad(entry.seal));
   });
-  const Manifest manifest = writer.end_pages();
+  Manifest manifest = writer.end_pages();
   writer.finish(manifest.sign(key));
   return manifest;
 }

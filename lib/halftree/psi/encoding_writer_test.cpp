@@ -111,17 +111,17 @@ TEST_CASE("Threads search one encoding where it lies in a file", "[psi]") {
   CHECK(found == tags);
 }
 
-TEST_CASE("An encoding's bytes are pinned", "[psi][vectors]") {
+TEST_CASE("The bytes of format version 1 are pinned", "[psi][vectors]") {
   const SecretKey key = psi_key();
   Tags tags = plain_tags(key, {"alice@example.com", "bob@example.com", "carol@example.com"});
   const auto digest_of = [](Bytes bytes) {
     return to_hex(crypto::Sha256("file").append(bytes).finish());
   };
-  const Buffer small = encoding_of(key, tags);
+  const Buffer small = encoding_of(key, tags, 1, rule_of_version_1());
   CHECK(digest_of(small) == "f98aa0758d19a472684c5272688fa7dd835b215ba9b7cdac91a7a6c23c16c4a8");
   CHECK(to_hex(open_encoding(small).manifest().digest()) ==
         "be7b2de04f53d05a3d504893fdbdcaa4af1101550405b57777129f3435a28b8c");
-  CHECK(digest_of(encoding_of(key, sorted_tags(kLeaf + 2))) ==
+  CHECK(digest_of(encoding_of(key, sorted_tags(kLeaf + 2), 1, rule_of_version_1())) ==
         "1f613aa2d05617765bd7ded39325fffbfe3ec494ff986fdd140636df68e0da67");
 }
 

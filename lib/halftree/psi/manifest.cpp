@@ -30,17 +30,6 @@ crypto::Digest digest_of(Bytes fields) {
 
 unsigned tag_bits_for(uint64_t capacity) { return kFalseMatchBits + std::bit_width(capacity - 1); }
 
-ItemRule ItemRule::read(ByteReader& reader) {
-  const ItemRule rule{items::Normalization::from_byte(reader.read<uint8_t>()),
-                      reader.read<uint8_t>()};
-  if (rule.columns == 0) throw BadInput("its items have no columns");
-  return rule;
-}
-
-void ItemRule::write(ByteWriter& writer) const {
-  writer.write(normalization.byte()).write(columns);
-}
-
 void Manifest::require_key(const PublicKey& wanted, std::string_view name,
                            std::string_view source) const {
   if (key == wanted) return;
@@ -51,16 +40,26 @@ void Manifest::require_key(const PublicKey& wanted, std::string_view name,
 
 crypto::Digest Manifest::digest() const { return digest_of(fields_of(*this).bytes()); }
 
-Manifest::Signed Manifest::sign(const SecretKey& signer) const {
-  ByteWriter writer = fields_of(*this);
-  writer.write(signer.sign(digest()));
-  expects(signer.public_key() == key && writer.bytes().size() == sizeof(Signed),
-          "a manifest is signed by its own key");
-  return load<Signed>(writer.bytes().data());
+size_t Manifest::signed_bytes() const {
+  return fields_of(*this).bytes().size() + sizeof(Signature);
 }
 
-Manifest Manifest::open(const Signed& bytes) {
-  const Bytes fields = Bytes(bytes).first(bytes.size() - sizeof(Signature));
+file::Header Manifest::header() const {
+  if (rule.is_version_1()) return {.kind = file::Kind::psi_encoding, .id = key.id()};
+  return {.kind = file::Kind::psi_encoding,
+          .id = key.id(),
+          .parameters = ByteWriter().write(static_cast<uint16_t>(signed_bytes())).release(),
+          .version = 2};
+}
+
+Manifest::Signed Manifest::sign(const SecretKey& signer) const {
+  expects(signer.public_key() == key, "a manifest is signed by its own key");
+  return fields_of(*this).write(signer.sign(digest())).release();
+}
+
+Manifest Manifest::open(Bytes bytes) {
+  if (bytes.size() < kLeastBytes) throw BadInput("its manifest is too short");
+  const Bytes fields = bytes.first(bytes.size() - sizeof(Signature));
   ByteReader reader(fields);
   const auto key = reader.read<PublicKey>();
   if (!crypto::ed25519::verify(key.signer, digest_of(fields),
@@ -75,10 +74,11 @@ Manifest Manifest::open(const Signed& bytes) {
                           capacity,
                           file_bytes,
                           reader.read<uint32_t>(),
-                          ItemRule::read(reader),
+                          items::Rule::read(reader),
                           reader.read<uint8_t>(),
                           reader.read<uint8_t>(),
                           Link::read(reader)};
+  reader.finish();
   // With labels a leaf can have few tags, each of which then bears more of its link.
   const uint64_t entry_bytes =
       sizeof(Tag) * (manifest.label_width > 0 ? 2 : 1) + seal_bytes(manifest.label_width);

@@ -1,7 +1,7 @@
 // What a server signs: everything about one version of its encoding, down to the root of its tree.
 #pragma once
 
-#include "halftree/items/normalization.hpp"
+#include "halftree/items/rule.hpp"
 #include "halftree/psi/page.hpp"
 
 namespace halftree::psi {
@@ -10,18 +10,6 @@ inline constexpr uint64_t kMaxCapacity = uint64_t{1} << 40;
 
 /// Enough that an item matches one of `capacity` others with chance 2^-50.
 unsigned tag_bits_for(uint64_t capacity);
-
-/// How rows become items. Where two sides differ in this, nothing would match.
-struct ItemRule {
-  items::Normalization normalization;
-  uint8_t columns = 1;
-
-  /// Throws BadInput.
-  static ItemRule read(ByteReader& reader);
-  void write(ByteWriter& writer) const;
-
-  bool operator==(const ItemRule&) const = default;
-};
 
 /// Where an encoding stands among those under its key. All zeros is before every one.
 struct Version {
@@ -37,7 +25,10 @@ struct Version {
 };
 
 struct Manifest {
-  using Signed = std::array<uint8_t, 292>;
+  /// Its fields, and their signature. Each form of the rule after the first takes a byte more.
+  using Signed = std::vector<uint8_t>;
+  static constexpr size_t kLeastBytes = 292;
+  static constexpr size_t kMostBytes = kLeastBytes + items::Rule::kMaxColumns - 1;
 
   PublicKey key;
   uint64_t serial = 0;
@@ -45,7 +36,7 @@ struct Manifest {
   uint64_t capacity = 1;
   uint64_t file_bytes = 0;
   uint32_t label_width = 0;  ///< 0 without labels.
-  ItemRule rule;
+  items::Rule rule{};
   uint8_t tag_bits = 0;
   uint8_t depth = 0;  ///< The root's level.
   Link root{};
@@ -60,10 +51,15 @@ struct Manifest {
   crypto::Digest digest() const;
   Version version() const { return {serial, digest()}; }
 
+  size_t signed_bytes() const;
+
+  /// That of its encoding's file. The rule decides the format version, so an update keeps it.
+  file::Header header() const;
+
   Signed sign(const SecretKey& signer) const;
 
   /// Throws CheckFailed unless the key inside has signed it, and BadInput if it is impossible.
-  static Manifest open(const Signed& bytes);
+  static Manifest open(Bytes bytes);
 };
 
 }  // namespace halftree::psi

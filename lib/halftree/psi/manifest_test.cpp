@@ -24,7 +24,7 @@ struct SignedManifest {
                     .count = 1000,
                     .capacity = 1024,
                     .file_bytes = 0x1234,
-                    .rule = {items::Normalization::from_byte(3), 2},
+                    .rule = rule_of_version_1(3, 2),
                     .tag_bits = 60,
                     .depth = 8,
                     .root = {5, 6, 7, {8}}};
@@ -47,6 +47,28 @@ TEST_CASE_METHOD(SignedManifest, "A manifest has its fields in order, and opens 
   CHECK(Manifest::open(bytes).sign(key) == bytes);
   CHECK(Manifest::open(with_byte(128, 10)).digest() != manifest.digest());
   CHECK_THROWS_AS(manifest.sign(psi_key(2)), std::logic_error);
+}
+
+TEST_CASE_METHOD(SignedManifest, "A new rule takes a byte for each further column", "[psi]") {
+  CHECK(manifest.sign(key).size() == 292);
+  CHECK(manifest.header().version == 1);
+  for (const size_t columns : {1, 2, 255}) {
+    manifest.rule = mixed_rule(columns);
+    const Manifest::Signed bytes = manifest.sign(key);
+    CHECK(bytes.size() == 291 + columns);
+    CHECK(Manifest::open(bytes).rule == manifest.rule);
+    CHECK(manifest.header().version == 2);
+    CHECK(load<uint16_t>(manifest.header().parameters.data()) == bytes.size());
+  }
+  manifest.rule = mixed_rule(3);
+  CHECK(to_hex(slice(manifest.sign(key), 164, 6)) == "210322233c08");
+}
+
+TEST_CASE_METHOD(SignedManifest, "A signed manifest of the wrong size is refused", "[psi]") {
+  const Buffer fields = slice(manifest.sign(key), 0, 229);
+  const auto signature = key.sign(crypto::Sha256("halftree PSI encoding").append(fields).finish());
+  CHECK_THAT(refusal([&] { Manifest::open(join({fields, signature})); }), says("bytes follow"));
+  CHECK_THAT(refusal([&] { Manifest::open(fields); }), says("too short"));
 }
 
 TEST_CASE_METHOD(SignedManifest, "The signature covers every byte of a manifest", "[psi]") {

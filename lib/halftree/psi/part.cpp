@@ -34,11 +34,25 @@ void for_each_optional(AnyPart& part, Action action) {
   action(part.choices.label_width);
 }
 
+std::vector<uint8_t> bytes_of_rule(const items::Rule& rule) {
+  ByteWriter writer;
+  rule.write(writer);
+  return writer.release();
+}
+
+items::Rule rule_in(Bytes bytes) {
+  ByteReader reader(bytes);
+  items::Rule rule = items::Rule::read(reader);
+  reader.finish();
+  return rule;
+}
+
 // The MAC of each frame in turn. The size keeps one from being extended to another.
 class MacChain {
  public:
-  MacChain(const SecretKey& key, const file::Header& header) : key_(key) {
+  MacChain(const SecretKey& key, const file::Header& header, const items::Rule& rule) : key_(key) {
     next(header.parameters);
+    next(bytes_of_rule(rule));
   }
 
   const crypto::Digest& next(Bytes bytes) {
@@ -59,9 +73,9 @@ class MacChain {
 class PartReader {
  public:
   // With no key, MACs are passed over.
-  PartReader(file::ContainerReader& container, const SecretKey* key)
-      : container_(container), part_(Part::of(container)) {
-    if (key != nullptr) macs_.emplace(*key, container.header());
+  PartReader(file::ContainerReader& container, Part part, const SecretKey* key)
+      : container_(container), part_(std::move(part)) {
+    if (key != nullptr) macs_.emplace(*key, container.header(), part_.rule);
   }
 
   std::optional<Entry> operator()() {
@@ -111,13 +125,14 @@ Part Part::start(const Choices& choices, bool has_own_input) {
   return {.choices = choices, .made = static_cast<uint64_t>(std::time(nullptr))};
 }
 
-Part Part::of(const file::ContainerReader& container) {
+Part Part::read(file::ContainerReader& container) {
   container.require_kind({file::Kind::psi_part}, "a part from psi-encode --shard");
   const file::Header& header = container.header();
   ByteReader fields(header.parameters);
-  Part part{header.id, fields.read<uint32_t>(), fields.read<uint32_t>(), ItemRule::read(fields)};
-  for_each_optional(part, [&](auto& value) { read_optional(fields, value); });
+  Part part{header.id, fields.read<uint32_t>(), fields.read<uint32_t>()};
   part.has_macs = header.version >= 2;
+  part.rule = rule_in(part.has_macs ? container.next_frame().value_or(Bytes{}) : fields.take(2));
+  for_each_optional(part, [&](auto& value) { read_optional(fields, value); });
   if (part.has_macs) part.made = fields.read<uint64_t>();
   fields.finish();
   const auto is_within = [](std::optional<uint64_t> value, uint64_t most) {
@@ -126,16 +141,20 @@ Part Part::of(const file::ContainerReader& container) {
   if (header.party != file::kNoParty || part.shard >= part.shards || part.shards > kMaxShards ||
       part.longest_label > kMaxLabelBytes || !is_within(part.choices.capacity, kMaxCapacity) ||
       !is_within(part.choices.label_width, part.longest_label ? kMaxLabelBytes : 0) ||
-      (part.has_macs && !part.input && !part.choices.serial)) {
+      (part.has_macs ? !part.input && !part.choices.serial : !part.rule.is_version_1())) {
     throw BadInput("its header holds parameters that no part has");
   }
   return part;
 }
 
-std::optional<std::string_view> Part::conflict_with(const Part& other) const {
+std::optional<std::string> Part::conflict_with(const Part& other) const {
   if (has_macs != other.has_macs) return "only one has MACs; make the other again";
   if (shards != other.shards) return "they are of different numbers of shards";
-  if (rule != other.rule) return "their normalisations or numbers of columns differ";
+  if (rule != other.rule) {
+    return concat("its items are read as '", rule.name(), "', and the other's as '",
+                  other.rule.name(),
+                  "'; encode every shard with the same --kind, columns and normalisation");
+  }
   if (longest_label.has_value() != other.longest_label.has_value()) return "only one has labels";
   if (input.has_value() != other.input.has_value()) return "only one was made with --own-input";
   if (choices.serial != other.choices.serial)
@@ -149,7 +168,7 @@ std::optional<std::string_view> Part::conflict_with(const Part& other) const {
 uint64_t write_part(file::Sink& sink, const SecretKey& key, const Part& part,
                     const EntrySource& sorted) {
   ByteWriter fields;
-  part.rule.write(fields.write(part.shard).write(part.shards));
+  fields.write(part.shard).write(part.shards);
   for_each_optional(part, [&](const auto& value) { write_optional(fields, value); });
   fields.write(part.made);
   const file::Header header{.kind = file::Kind::psi_part,
@@ -157,8 +176,9 @@ uint64_t write_part(file::Sink& sink, const SecretKey& key, const Part& part,
                             .parameters = fields.release(),
                             .version = 2};
   file::ContainerWriter container(sink, header);
+  container.write_frame(bytes_of_rule(part.rule), 0);
 
-  MacChain macs(key, header);
+  MacChain macs(key, header, part.rule);
   std::vector<uint8_t> frame;
   const auto end_frame = [&] {
     const crypto::Digest& mac = macs.next(frame);
@@ -178,16 +198,18 @@ uint64_t write_part(file::Sink& sink, const SecretKey& key, const Part& part,
   return count;
 }
 
-EntrySource authentic_entries_of(file::ContainerReader& container, const SecretKey& key,
-                                 bool is_vouched_for) {
-  if (!Part::of(container).has_macs && !is_vouched_for) {
+EntrySource authentic_entries_of(file::ContainerReader& container, const Part& part,
+                                 const SecretKey& key, bool is_vouched_for) {
+  if (!part.has_macs && !is_vouched_for) {
     throw BadInput(
         "it has format version 1, in which nothing shows who wrote a part; make it again with "
         "psi-encode --shard, or give --force if you know that it is of this run, and unchanged");
   }
-  return PartReader(container, &key);
+  return PartReader(container, part, &key);
 }
 
-EntrySource entries_of(file::ContainerReader& container) { return PartReader(container, nullptr); }
+EntrySource entries_of(file::ContainerReader& container, const Part& part) {
+  return PartReader(container, part, nullptr);
+}
 
 }  // namespace halftree::psi

@@ -13,11 +13,6 @@ using crypto::ed25519::Signature;
 
 constexpr size_t kFrameBytes = size_t{64} << 10;
 
-struct Trailer {
-  Manifest::Signed manifest;
-  Signature signature;
-};
-
 // What happens to one cut tag. It is valid until its source is next used.
 struct Edit {
   enum class Action : uint8_t { remove = 0, put = 1 };
@@ -106,7 +101,7 @@ class PatchWriter {
   PatchWriter(file::Sink& sink, const Manifest& old)
       : old_(old),
         container_(sink, {file::Kind::psi_patch, file::kNoParty, old.key.id(),
-                          ByteWriter().write(old.digest()).release()}),
+                          ByteWriter().write(old.digest()).release(), old.header().version}),
         hash_(start_hash(old.digest())) {}
 
   void add(const Edit& edit) {
@@ -117,8 +112,8 @@ class PatchWriter {
 
   void finish(const SecretKey& key, const Manifest::Signed& manifest) {
     if (edits_ > 0) end_frame();
-    container_.write_frame(bytes_in(Trailer{manifest, key.sign(hash_.write(manifest).finish())}),
-                           0);
+    const Signature signature = key.sign(hash_.append(manifest).finish());
+    container_.write_frame(ByteWriter().append(manifest).write(signature).bytes(), 0);
     container_.finish(edits_);
   }
 
@@ -204,16 +199,20 @@ Patch Patch::read(file::ContainerReader& container) {
     hash.append(last);
     last.assign(frame->begin(), frame->end());
   }
-  if (last.size() != sizeof(Trailer) || container.header().party != file::kNoParty)
+  if (last.size() < sizeof(Signature) + Manifest::kLeastBytes ||
+      container.header().party != file::kNoParty) {
     throw BadInput("it is not laid out as a patch is");
-  const auto trailer = load<Trailer>(last.data());
-  patch.signed_manifest_ = trailer.manifest;
-  patch.manifest_ = Manifest::open(trailer.manifest);
-  if (!crypto::ed25519::verify(patch.manifest_.key.signer, hash.write(trailer.manifest).finish(),
-                               trailer.signature)) {
+  }
+  const Bytes manifest = Bytes(last).first(last.size() - sizeof(Signature));
+  patch.signed_manifest_.assign(manifest.begin(), manifest.end());
+  patch.manifest_ = Manifest::open(manifest);
+  if (!crypto::ed25519::verify(patch.manifest_.key.signer, hash.append(manifest).finish(),
+                               load<Signature>(&last[manifest.size()]))) {
     throw CheckFailed("its signature fails: it has been altered; get another copy");
   }
   container.require_id(patch.manifest_.key.id());
+  if (container.header().version != patch.manifest_.header().version)
+    throw BadInput("its format version is not that of its manifest");
 
   const EditSource edits = edits_in(patch.frames_, patch.manifest_);
   Tag before = 0;
@@ -230,7 +229,7 @@ void Patch::apply(const Encoding& old, file::Sink& next, const Destination& dest
   expects(old.manifest().digest() == base_, "a patch is applied to its own base");
   Manifest draft = old.manifest();
   if (manifest_.serial <= draft.serial || manifest_.capacity != draft.capacity ||
-      manifest_.label_width != draft.label_width) {
+      manifest_.label_width != draft.label_width || manifest_.rule != draft.rule) {
     throw CheckFailed("the patch does not lead to a later version of ", old.name());
   }
   destination.require_version(manifest_);

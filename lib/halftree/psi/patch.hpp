@@ -59,7 +59,7 @@ class Patch {
   Patch() = default;
 
   crypto::Digest base_{};
-  Manifest::Signed signed_manifest_{};
+  Manifest::Signed signed_manifest_;
   Manifest manifest_;
   uint64_t edits_ = 0;
   file::Spool frames_;  // Each is its size in four bytes, and then whole edits.

@@ -17,7 +17,7 @@ void ignore(uint64_t /*count*/) {}
 struct Versions {
   Update update(const Tags& held, const Tags& added, const Tags& removed,
                 uint64_t capacity = kCapacity) {
-    old = encoding_of(key, held, capacity);
+    old = encoding_of(key, held, capacity, rule);
     file::MemorySink next_sink;
     file::MemorySink patch_sink;
     const Update made =
@@ -42,12 +42,14 @@ struct Versions {
     crypto::Sha256 hash("halftree PSI patch");
     hash.append(parts.header.parameters);
     for (size_t i = 0; i + 1 < parts.frames.size(); ++i) hash.append(parts.frames[i]);
-    hash.append(trailer.first(sizeof(Manifest::Signed)));
-    store(&trailer[sizeof(Manifest::Signed)], key.sign(hash.finish()));
+    const size_t size = trailer.size() - sizeof(crypto::ed25519::Signature);
+    hash.append(trailer.first(size));
+    store(&trailer[size], key.sign(hash.finish()));
     return parts.sealed();
   }
 
   SecretKey key = psi_key();
+  items::Rule rule;
   Buffer old, next, patch;
 };
 
@@ -78,6 +80,17 @@ TEST_CASE_METHOD(Versions, "An update and its patch give the bytes of a fresh en
   CHECK(made.added + made.present == added.size());
   CHECK(count + made.added - made.removed == due.size());
   CHECK(read_as<Patch>(patch).edits() == made.added + made.removed);
+}
+
+TEST_CASE_METHOD(Versions, "An update keeps the rule and the format version", "[psi]") {
+  rule = GENERATE(rule_of_version_1(3, 2), mixed_rule(1), mixed_rule(255));
+  update(sorted_tags(5), sorted_tags(2, 2), {});
+  CHECK(open_encoding(next).manifest().rule == rule);
+  CHECK((patched(patch) == next));
+  for (const Buffer& file : {next, patch})
+    CHECK(Unsealed(file).header.version == (rule.is_version_1() ? 1 : 2));
+  CHECK_THAT(refusal([&] { patched(signed_again([](Unsealed& p) { p.header.version ^= 3; })); }),
+             says("format version is not that of its manifest"));
 }
 
 TEST_CASE_METHOD(Versions, "A patch of several frames applies", "[psi]") {
@@ -133,12 +146,15 @@ TEST_CASE_METHOD(Versions, "A signed patch that does not give its manifest is re
              says("out of order"));
 
   Manifest older = open_encoding(next).manifest();
+  Manifest other_rule = older;
   older.serial = 1;
-  CHECK_THAT(
-      refusal<CheckFailed>([&] {
-        patched(signed_again([&](Unsealed& p) { store(p.frames[1].data(), older.sign(key)); }));
-      }),
-      says("does not lead to a later version"));
+  other_rule.rule = mixed_rule(1);
+  for (const Manifest& manifest : {older, other_rule}) {
+    const Buffer forged =
+        signed_again([&](Unsealed& p) { copy_bytes(p.frames[1].data(), manifest.sign(key)); });
+    CHECK_THAT(refusal<CheckFailed>([&] { patched(forged); }),
+               says("does not lead to a later version"));
+  }
 }
 
 }  // namespace

@@ -91,7 +91,7 @@ Manifest publish(file::Sink& sink, const Destination& destination, const SecretK
   }
   draft.serial = choices.serial.value_or(destination.next_serial(draft.key));
   destination.require_serial(draft.key, draft.serial);
-  const Manifest manifest = write_encoding(sink, key, draft, set.pass());
+  Manifest manifest = write_encoding(sink, key, draft, set.pass());
   destination.require_version(manifest);
   return manifest;
 }

@@ -52,7 +52,7 @@ struct Destination {
 void require_successor(const Manifest& next, const Manifest& served, bool allows_empty);
 
 struct SortedSet {
-  ItemRule rule;
+  items::Rule rule;
   std::optional<uint32_t> longest_label;  ///< If it has labels.
   std::function<EntrySource()> pass;      ///< Over all entries. It is called twice.
 };

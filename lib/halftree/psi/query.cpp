@@ -9,7 +9,6 @@
 namespace halftree::psi {
 namespace {
 
-constexpr size_t kRuleBytes = 2;
 constexpr size_t kVerifiedAtOnce = 4096;
 
 bool precedes(const Scalar& a, const Scalar& b) {
@@ -24,6 +23,15 @@ void write_text(file::FramedWriter& writer, std::string_view text) {
 
 SecretBytes read_text(file::FramedReader& reader) {
   return reader.read_vector<uint8_t>(reader.read<uint32_t>());
+}
+
+// Its first two bytes say how many follow.
+items::Rule read_rule(file::FramedReader& reader) {
+  SecretBytes bytes = reader.read_vector<uint8_t>(2);
+  if (!items::Form::from_byte(bytes[0]).is_version_1 && bytes[1] > 1)
+    reader.fill(bytes.extend(bytes[1] - 1));
+  ByteReader fields(bytes);
+  return items::Rule::read(fields);
 }
 
 }  // namespace
@@ -152,9 +160,7 @@ Query Query::read(file::ContainerReader& container) {
   file::FramedReader reader(container);
   const auto key = reader.read<PublicKey>();
   container.require_id(key.id());
-  const auto rule_bytes = reader.read<std::array<uint8_t, kRuleBytes>>();
-  ByteReader rule(rule_bytes);
-  Query query({.key = key, .rule = ItemRule::read(rule)},
+  Query query({.key = key, .rule = read_rule(reader)},
               {.separator = separator, .quotes = quotes == 1});
   query.version_ = version;
 

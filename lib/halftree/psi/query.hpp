@@ -38,7 +38,7 @@ class Query {
   void write(file::Sink& sink) const;
 
   const PublicKey& key() const { return key_; }
-  const ItemRule& rule() const { return rule_; }
+  const items::Rule& rule() const { return rule_; }
   /// Of the encoding that it was made against. Zeros if that is unknown.
   const Version& version() const { return version_; }
   const RowLayout& layout() const { return layout_; }
@@ -70,7 +70,7 @@ class Query {
   size_t place_of(const Scalar& input) const;
 
   PublicKey key_;
-  ItemRule rule_;
+  items::Rule rule_;
   Version version_;
   RowLayout layout_;
   ItemHasher hasher_;

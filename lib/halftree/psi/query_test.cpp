@@ -9,7 +9,7 @@ namespace {
 using namespace testing;
 
 // A row's text is its number and its item.
-Query answered_query(const Texts& items, const ItemRule& rule = {}) {
+Query answered_query(const Texts& items, const items::Rule& rule = {}) {
   const SecretKey key = psi_key();
   Query query({.key = key.public_key(), .serial = 7, .rule = rule}, {"n,item", ',', false});
   for (size_t i = 0; i < items.size(); ++i) query.add_row(items[i], concat(i, ",", items[i]));
@@ -78,13 +78,13 @@ TEST_CASE("Matching gives out nothing if a page is altered, or the key or rule d
   altered.frames[0][2] = 0;
   CHECK_THROWS_AS(match(answered_query({"a"}), altered.sealed()), CheckFailed);
   CHECK_THROWS_AS(match(answered_query({"a"}), encoding_of(psi_key(2), tags)), std::logic_error);
-  CHECK_THROWS_AS(match(answered_query({"a"}, {.columns = 2}), encoding_of(psi_key(), tags)),
+  CHECK_THROWS_AS(match(answered_query({"a"}, mixed_rule(2)), encoding_of(psi_key(), tags)),
                   std::logic_error);
   CHECK_FALSE(started);
 }
 
 TEST_CASE("A saved query comes back whole, and saves to the same bytes", "[psi]") {
-  const ItemRule rule{items::Normalization::parse("trim"), 3};
+  const items::Rule rule = GENERATE(rule_of_version_1(1, 3), mixed_rule(3));
   const std::string longer_than_a_frame(file::kMaxFrameBytes + 1, 'x');
   SeededRandom random;
   for (const Texts& items : {Texts{}, Texts{"a"}, numbered_items(20),
@@ -117,8 +117,9 @@ TEST_CASE_METHOD(SavedQuery, "A saved query is matched against later encodings",
   CHECK(matches_of(query, {"c", "a"}) == Texts{"n,item", "0,a", "2,c"});
 }
 
-TEST_CASE_METHOD(SavedQuery, "A saved query's bytes are pinned", "[psi][vectors]") {
-  CHECK(to_hex(crypto::Sha256("file").append(parts.sealed()).finish()) ==
+TEST_CASE("A saved query's bytes are pinned", "[psi][vectors]") {
+  const Buffer file = file_of(answered_query({"a", "b", "c"}, rule_of_version_1()));
+  CHECK(to_hex(crypto::Sha256("file").append(file).finish()) ==
         "37b5a00c7b19e27edf16d2bacf17aa38236ca760bf5a53b6e778ff7826772f07");
 }
 

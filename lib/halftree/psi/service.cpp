@@ -1,5 +1,7 @@
 #include "halftree/psi/service.hpp"
 
+#include <algorithm>
+
 #include "halftree/base/number.hpp"
 #include "halftree/crypto/field_stream.hpp"
 #include "halftree/psi/oblivious_vuf.hpp"
@@ -14,8 +16,22 @@ using Verdict = channel::Admission::Verdict;
 constexpr size_t kPieceBytes = size_t{256} << 10;
 
 struct Offer {
-  Manifest::Signed manifest;
+  std::array<uint8_t, Manifest::kMostBytes> padded_manifest;
+  uint16_t manifest_bytes;
   crypto::ed25519::Signature is_current;
+
+  static Offer of(Bytes manifest, const crypto::ed25519::Signature& is_current) {
+    Offer offer{{}, static_cast<uint16_t>(manifest.size()), is_current};
+    copy_bytes(offer.padded_manifest.data(), manifest);
+    return offer;
+  }
+
+  Bytes manifest() const {
+    ByteReader reader(padded_manifest);
+    const Bytes bytes = reader.take(manifest_bytes);
+    if (std::ranges::any_of(reader.rest(), std::identity())) throw BadInput("its padding is wrong");
+    return bytes;
+  }
 };
 
 struct Request {
@@ -58,14 +74,14 @@ crypto::Digest claim_of(const channel::Session& session, const Manifest& manifes
 
 Manifest receive_manifest(channel::Session& session, const PublicKey& key) {
   const auto offer = session.channel().receive_value<Offer>(Message::psi_manifest);
-  if (const auto shown = load<PublicKey>(offer.manifest.data()); shown != key) {
+  if (const auto shown = load<PublicKey>(offer.padded_manifest.data()); shown != key) {
     throw CheckFailed("the server has another key (", to_hex(bytes_in(shown.id())),
                       ") than the public key that was given (", to_hex(bytes_in(key.id())),
                       "); check the address, or get its current public key if it has been rotated");
   }
   Manifest manifest;
   try {
-    manifest = Manifest::open(offer.manifest);
+    manifest = Manifest::open(offer.manifest());
   } catch (const Error& error) {
     throw CheckFailed("the server's encoding: ", error.what());
   }
@@ -94,8 +110,8 @@ void serve(channel::Session& session, const Service& service,
            const std::function<void(const Served&)>& report) {
   channel::Channel& channel = session.channel();
   channel.send_value(Message::psi_manifest,
-                     Offer{service.encoding.signed_manifest(),
-                           service.key.sign(claim_of(session, service.encoding.manifest()))});
+                     Offer::of(service.encoding.signed_manifest(),
+                               service.key.sign(claim_of(session, service.encoding.manifest()))));
   const auto request = channel.receive_value<Request>(Message::psi_request);
   Served served{.asked = request.count, .protocol = request.protocol};
   report(served);

@@ -143,7 +143,7 @@ TEST_CASE_METHOD(Meeting, "A query of no items fetches in pieces, and runs no OT
 TEST_CASE_METHOD(Meeting, "The PSI service's transcript is pinned", "[psi][vectors]") {
   fetches = true;
   run({"item 0", "item 1"});
-  CHECK(transcript == "efc254e2e97fb3c75eb6f2c400c0fc6fe79458149d6a1dd70b1657fa944fc1ef");
+  CHECK(transcript == "9b8400cb3fdc5f2b8a6b25a45410454a95a88c111d0ae9eee80895b60d02eabe");
 }
 
 TEST_CASE_METHOD(Meeting, "A client sends nothing to a server with a wrong manifest", "[psi]") {
@@ -153,6 +153,14 @@ TEST_CASE_METHOD(Meeting, "A client sends nothing to a server with a wrong manif
   SECTION("an altered serial") {
     by_server = on_each(Message::psi_manifest, [](MutableBytes body) { body[128] ^= 2; });
     words = "signature fails";
+  }
+  SECTION("altered padding") {
+    by_server = on_each(Message::psi_manifest, [](MutableBytes body) { body[545] = 1; });
+    words = "padding is wrong";
+  }
+  SECTION("a size beyond the message") {
+    by_server = on_each(Message::psi_manifest, [](MutableBytes body) { body[547] = 3; });
+    words = "cut short";
   }
   SECTION("what the server showed in an earlier session") {
     Buffer recorded;
@@ -169,7 +177,7 @@ TEST_CASE_METHOD(Meeting, "A client sends nothing to a server with a wrong manif
     Manifest manifest = open_encoding(bytes).manifest();
     --manifest.serial;
     by_server = on_each(Message::psi_manifest, [older = manifest.sign(key)](MutableBytes body) {
-      store(body.data(), older);
+      copy_bytes(body.data(), older);
     });
     words = "has not signed that this encoding is current";
   }
@@ -181,7 +189,7 @@ TEST_CASE_METHOD(Meeting, "A client sends nothing to a server with a wrong manif
     Manifest manifest = open_encoding(bytes).manifest();
     ++manifest.count;
     by_server = on_each(Message::psi_manifest, [forged = manifest.sign(key)](MutableBytes body) {
-      store(body.data(), forged);
+      copy_bytes(body.data(), forged);
     });
     words = "impossible numbers";
   }
