@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from testkit.process import described, fails, files, ok, run, said
-from testkit.psi import LEAF_TAGS, Key, digest_of, encode, users
+from testkit.psi import KEEPS_MISSING, LEAF_TAGS, TEXT, Key, digest_of, encode, users
 
 
 @pytest.fixture(autouse=True)
@@ -40,7 +40,7 @@ def test_the_capacity_sets_the_length_of_tags(capacity):
 )
 def test_the_rule_for_items_is_applied_and_recorded(flags, items, steps, columns):
     items = [item.encode(errors="surrogateescape") for item in items]
-    wanted = Key.read("key").encoding(items, 1, steps=steps, columns=columns)
+    wanted = Key.read("key").encoding(items, 1, forms=[TEXT | KEEPS_MISSING | steps] * columns)
     assert encode("a,b\n E\u03011,p\nÉ1,p\nx,\n,\n", f"--serial 1 {flags}") == wanted
 
 
@@ -96,7 +96,7 @@ def test_the_serial_is_the_time_unless_given():
     ids=["no bytes", "blank", "a header alone", "nothing left by the rule", "a slice"],
 )
 def test_an_empty_set_must_be_asked_for(data, flags):
-    before = encode("a\n")
+    before = encode("a\n", flags if "--shard" in flags else "")
     command = f"psi-encode --key key --quiet {flags}"
     for out in ("--out enc", "--out enc --force", ""):
         assert fails(2, "--allow-empty", f"{command} {out}", data).stdout == b""

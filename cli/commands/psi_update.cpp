@@ -29,7 +29,8 @@ std::unique_ptr<SetEncoder> open_change(const Call& call, const char* flag,
   auto change = std::make_unique<SetEncoder>(call, call.text(flag),
                                              sorter_from(call, label_column.has_value(), 2),
                                              label_column, old.manifest().label_width);
-  change->set().require_columns(old.manifest().rule.columns, concat("the items of ", old.name()));
+  change->set().require_columns(old.manifest().rule.forms.size(),
+                                concat("the items of ", old.name()));
   return change;
 }
 
@@ -45,10 +46,11 @@ void update(Call& call) {
                                    ? " has no labels; encode the set again to give it some"
                                    : " has labels, so --add needs --label-column");
   }
-  file::Output& output = call.open_output(Secrecy::open, Content::binary);
-  file::Output* const patch =
-      call.has("--patch") ? &call.open_output(call.text("--patch"), Secrecy::open, Content::binary)
-                          : nullptr;
+  file::Output& output = call.open_output(Secrecy::open, Content::binary, file::Kind::psi_encoding);
+  file::Output* const patch = call.has("--patch")
+                                  ? &call.open_output(call.text("--patch"), Secrecy::open,
+                                                      Content::binary, file::Kind::psi_patch)
+                                  : nullptr;
   const psi::Destination destination = destination_of(call, output);
   const uint64_t serial = next_serial(call, old, destination);
   call.end_setup();
@@ -57,7 +59,7 @@ void update(Call& call) {
   const auto removed = open_change(call, "--remove", old, std::nullopt);
   const auto entries_of = [&](SetEncoder* change) {
     if (change == nullptr) return psi::merged({});
-    change->run(key, old.manifest().rule.normalization);
+    change->run(key, old.manifest().rule.forms[0].steps);
     // An item with two labels shows now, and not in the midst of the copy.
     for_each_entry(change->sorted(), [](const psi::Entry& /*entry*/) {});
     return change->sorted();
@@ -77,7 +79,7 @@ void update(Call& call) {
 void patch(Call& call) {
   const Pins pins(call);
   const auto key = read_file<psi::PublicKey>(call.text("--public-key"));
-  file::Output& output = call.open_output(Secrecy::open, Content::binary);
+  file::Output& output = call.open_output(Secrecy::open, Content::binary, file::Kind::psi_encoding);
   call.end_setup();
   const psi::Encoding old(file::Input::open(call.text("ENCODING")));
   old.require_key(key, call.text("--public-key"));
