@@ -94,8 +94,7 @@ void inspect_triples(file::ContainerReader& container, Report& report) {
 }
 
 void describe_rule(const items::Rule& rule, Report& report) {
-  report.push_back({"items", rule.name()});
-  if (rule.is_version_1()) report.push_back({"normalize", rule.forms[0].steps.name()});
+  describe_items(rule, report);
   report.push_back({"columns", uint64_t{rule.forms.size()}});
 }
 

@@ -48,7 +48,7 @@ uint64_t encode_slice(SetEncoder& encoder, const psi::SecretKey& key, psi::Journ
   crypto::Sha256 input("halftree PSI input");
   input.write(key.scalar());
   uint64_t rows = 0;
-  encoder.run(key, part.rule.forms[0].steps, journal, [&](const SetReader::Row& row) {
+  encoder.run(key, journal, [&](const jobs::SetReader::Row& row) {
     input.write(std::array<uint64_t, 2>{row.item.size(), row.label.size()});
     input.append(bytes_of(row.item)).append(bytes_of(row.label));
     return rows++ % part.shards == part.shard;
@@ -62,9 +62,6 @@ void run(Call& call) {
   call.needs("--label-width", "--label-column");
   auto part = psi::Part::start(choices_from(call), call.has("--own-input"));
   if (call.has("--shard")) read_shard(call.text("--shard"), part);
-  const items::Normalization steps =
-      located([] { return "--normalize"; },
-              [&] { return items::Normalization::parse(call.text("--normalize")); });
   const std::optional<std::string> label_column = call.optional_text("--label-column");
   psi::EntrySorter sorter = sorter_from(call, label_column.has_value());
   const auto key = read_file<psi::SecretKey>(call.text("--key"));
@@ -80,14 +77,14 @@ void run(Call& call) {
 
   SetEncoder encoder(call, call.text("--input"), std::move(sorter), label_column,
                      part.choices.label_width.value_or(psi::kMaxLabelBytes));
-  part.rule.forms.assign(encoder.set().columns(), {.steps = steps, .keeps_missing = true});
+  part.rule = encoder.set().choose_rule();
   const auto journal = call.has("--resume")
                            ? std::make_unique<psi::Journal>(journal_path(call, output, part))
                            : nullptr;
   if (call.has("--shard") && !call.has("--own-input")) {
     destination.require_count(encode_slice(encoder, key, journal.get(), part));
   } else {
-    encoder.run(key, part.rule.forms[0].steps, journal.get());
+    encoder.run(key, journal.get());
   }
   if (call.has("--own-input") && encoder.taken() == 0)
     refuse_empty(call, "this part's input has no items");
@@ -117,10 +114,9 @@ Command psi_encode() {
       "halftree psi-encode --key server.key --input users.csv --column email --out users.enc",
       Options{{"--key", "FILE", "The server's key, from 'keygen psi'",
                Option::kRequired | Option::kInput}} +
-          SetReader::options() +
+          set_input_options() +
           Options{
-              {"--normalize", "LIST", "Any of trim, nfc, casefold and digits, or none", 0,
-               std::string(items::Normalization::kDefault)},
+              normalize_option(),
               {"--label-column", "NAME", "Seal this column with each item, for clients that match"},
           } +
           choice_options() + sorter_options() +

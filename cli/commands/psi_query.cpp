@@ -36,20 +36,25 @@ uint64_t print_matches(const psi::Query& query, const psi::Encoding& encoding, L
   return matches;
 }
 
-psi::Query read_rows(const Call& call, SetReader& set, const psi::Manifest& manifest) {
-  const items::Rule& rule = manifest.rule;
-  set.require_columns(rule.forms.size(), "the server's items");
-  // The server chooses this, and it decides what counts as a match.
-  log::write(rule.forms[0].steps.name() == items::Normalization::kDefault ? log::Level::detail
-                                                                          : log::Level::note,
-             concat("the encoding's normalisation is ", rule.forms[0].steps.name()));
-  psi::Query query(manifest,
-                   {std::string(set.header()), set.separator(), !call.has("--no-quotes")});
-  while (const std::optional<SetReader::Row> row = set.next(rule.forms[0].steps)) {
-    query.add_row(row->item, row->text);
+// The server chooses the rule. So what only that refuses is returned, to be thrown once it has
+// left.
+std::optional<items::Misread> read_rows(jobs::SetReader& set, psi::Query& query) {
+  std::optional<items::Misread> refusal;
+  try {
+    set.follow(query.rule(), "the server's items");
+    while (const std::optional<jobs::SetReader::Row> row = set.next())
+      query.add_row(row->item, row->text);
+  } catch (const items::Misread& error) {
+    refusal = error;
+    set.pass_over();
   }
   query.close();
-  return query;
+  return refusal;
+}
+
+psi::RowLayout layout_of(const items::Table& table) {
+  return {std::string(table.header()), table.is_list() ? '\0' : table.dialect().separator,
+          table.dialect().quotes};
 }
 
 void query_server(Call& call) {
@@ -73,7 +78,7 @@ void query_server(Call& call) {
     encoding->require_key(key, call.text("--public-key"));
     pins.require(encoding->manifest(), encoding->name());
   }
-  SetReader set(call);
+  jobs::SetReader set(call.text("--input"), set_request(call));
 
   const psi::LastSerial last(key, net::Endpoint::parse(call.text("--connect")).text(),
                              call.optional_text("--cache"));
@@ -92,7 +97,8 @@ void query_server(Call& call) {
     log::note("the server's serial is not remembered: ", cause);
   });
   call.end_setup();
-  psi::Query query = read_rows(call, set, encoding ? encoding->manifest() : current);
+  psi::Query query(encoding ? encoding->manifest() : current, layout_of(set.table()));
+  const std::optional<items::Misread> refusal = read_rows(set, query);
   const size_t count = query.inputs().size();
   if (set.filled_rows() == 0) refuse_emptying(call, "the input has no rows", output);
 
@@ -109,7 +115,8 @@ void query_server(Call& call) {
   client.evaluate(query, call.threads(), [&](uint64_t items) { progress.advance(items, asked); });
   progress.erase();
   peer.part();  // The server must not see how the look-up goes.
-  // Nor whether its normalisation has left any item.
+  // Nor what its rule has made of the items.
+  if (refusal) throw BadInput(refusal->what());
   if (query.rows() == 0) refuse_emptying(call, "the input has no items", output);
 
   const std::string summary = set.summary(query.rows() - count);
@@ -150,7 +157,7 @@ Command psi_query() {
       "--column email",
       Options{
           {"--public-key", "FILE", "The server's public key", Option::kRequired | Option::kInput}} +
-          SetReader::options() +
+          set_input_options() +
           Options{
               {"--encoding", "FILE", "Use this copy of the current encoding, and fetch none",
                Option::kInput},

@@ -29,8 +29,7 @@ std::unique_ptr<SetEncoder> open_change(const Call& call, const char* flag,
   auto change = std::make_unique<SetEncoder>(call, call.text(flag),
                                              sorter_from(call, label_column.has_value(), 2),
                                              label_column, old.manifest().label_width);
-  change->set().require_columns(old.manifest().rule.forms.size(),
-                                concat("the items of ", old.name()));
+  change->set().follow(old.manifest().rule, concat("the items of ", old.name()));
   return change;
 }
 
@@ -59,7 +58,8 @@ void update(Call& call) {
   const auto removed = open_change(call, "--remove", old, std::nullopt);
   const auto entries_of = [&](SetEncoder* change) {
     if (change == nullptr) return psi::merged({});
-    change->run(key, old.manifest().rule.forms[0].steps);
+    change->run(key);
+    log::note(change->set().file().name(), ": ", change->set().summary(std::nullopt));
     // An item with two labels shows now, and not in the midst of the copy.
     for_each_entry(change->sorted(), [](const psi::Entry& /*entry*/) {});
     return change->sorted();
@@ -123,7 +123,7 @@ Command psi_update() {
               {"--patch", "FILE", "Also write a patch, for psi-patch"},
               allow_empty_option(),
               out_option(),
-          } + SetReader::format_options() +
+          } + set_options() +
               sorter_options(),
           update};
 }

@@ -41,7 +41,7 @@ psi::EntrySorter sorter_from(const Arguments& arguments, bool has_labels, unsign
 SetEncoder::SetEncoder(const Call& call, const std::string& path, psi::EntrySorter sorter,
                        const std::optional<std::string>& label_column, uint64_t most_label_bytes)
     : threads_(call.threads()),
-      set_(call, path, label_column),
+      set_(path, set_request(call, label_column)),
       sorter_(std::move(sorter)),
       most_label_bytes_(most_label_bytes),
       longest_label_(label_column ? std::optional<uint32_t>(0) : std::nullopt) {}
@@ -51,27 +51,26 @@ auto SetEncoder::naming_lines(Action action) const {
   try {
     return action();
   } catch (const psi::TwoLabels& conflict) {
-    throw BadInput(set_.name(), ": ", conflict.what());
+    throw BadInput(set_.file().name(), ": ", conflict.what());
   }
 }
 
-void SetEncoder::run(const psi::SecretKey& key, const items::Normalization& normalization,
-                     psi::Journal* journal, const Filter& takes) {
+void SetEncoder::run(const psi::SecretKey& key, psi::Journal* journal, const Filter& takes) {
   Progress progress("items", nullptr);
   const auto next = [&]() -> std::optional<psi::Item> {
-    std::optional<SetReader::Row> row = set_.next(normalization);
-    while (row && takes && !takes(*row)) row = set_.next(normalization);
+    std::optional<jobs::SetReader::Row> row = set_.next();
+    while (row && takes && !takes(*row)) row = set_.next();
     if (!row) return std::nullopt;
     if (row->label.size() > most_label_bytes_) {
-      throw BadInput(set_.place(row->line), ": its label has ", row->label.size(), " bytes, and ",
-                     most_label_bytes_, " is the most",
+      throw BadInput(set_.file().place(row->line), ": its label has ", row->label.size(),
+                     " bytes, and ", most_label_bytes_, " is the most",
                      most_label_bytes_ < psi::kMaxLabelBytes
                          ? "; encode the set with a larger --label-width"
                          : "; shorten it");
     }
     if (longest_label_ && *longest_label_ < row->label.size()) longest_label_ = row->label.size();
     ++taken_;
-    progress.advance_to_fraction(1, set_.fraction_read());
+    progress.advance_to_fraction(1, set_.file().fraction_read());
     return psi::Item{row->item, row->line, row->label};
   };
   const uint64_t recalled = naming_lines([&] {

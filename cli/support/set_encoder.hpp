@@ -28,13 +28,14 @@ class SetEncoder {
   SetEncoder(const Call& call, const std::string& path, psi::EntrySorter sorter,
              const std::optional<std::string>& label_column, uint64_t most_label_bytes);
 
-  const SetReader& set() const { return set_; }
+  jobs::SetReader& set() { return set_; }
 
   /// Is shown each row, and says whether to take it.
-  using Filter = std::function<bool(const SetReader::Row&)>;
+  using Filter = std::function<bool(const jobs::SetReader::Row&)>;
 
-  void run(const psi::SecretKey& key, const items::Normalization& normalization,
-           psi::Journal* journal = nullptr, const Filter& takes = nullptr);
+  /// The set must have its rule.
+  void run(const psi::SecretKey& key, psi::Journal* journal = nullptr,
+           const Filter& takes = nullptr);
 
   /// These are good after `run`. The source throws BadInput at an item with two labels.
   ///@{
@@ -48,7 +49,7 @@ class SetEncoder {
   auto naming_lines(Action action) const;
 
   unsigned threads_;
-  SetReader set_;
+  jobs::SetReader set_;
   psi::EntrySorter sorter_;
   uint64_t most_label_bytes_;
   uint64_t taken_ = 0;

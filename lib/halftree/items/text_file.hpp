@@ -49,6 +49,11 @@ class TextFile {
 
   bool has_ended() const { return ahead_.empty() && lines_.has_ended(); }
 
+  /// From 0 to 1. It stays 0 where the size is unknown.
+  double fraction_read() const {
+    return input_.size() > 0 ? std::min(1.0, 1 / input_.extrapolate(1)) : 0;
+  }
+
   file::Input& input() { return input_; }
   const file::Input& input() const { return input_; }
   std::string name() const { return input_.name(); }
