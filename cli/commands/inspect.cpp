@@ -29,6 +29,12 @@ Report describe(const file::Header& header, const std::string& encoding) {
   return report;
 }
 
+void describe_items(const items::Rule& rule, Report& report) {
+  report.push_back({"items", rule.name()});
+  if (std::ranges::all_of(rule.forms, [](auto form) { return form.kind == items::Kind::text; }))
+    report.push_back({"normalize", rule.forms[0].steps.name()});
+}
+
 void describe_multi_key(const fss::MultiKey& key, uint64_t count, Report& report) {
   const fss::MultiShape& shape = key.shape;
   report.insert(report.end(), {{"level", kLevel},
@@ -38,7 +44,7 @@ void describe_multi_key(const fss::MultiKey& key, uint64_t count, Report& report
                                {"max_points", uint64_t{shape.most()}},
                                {"key_bytes", shape.key_bytes()},
                                {"count", count}});
-  if (key.keywords) report.push_back({"items", items::Form::from_byte(*key.keywords).name()});
+  if (key.keywords) describe_items({{items::Form::from_byte(*key.keywords)}}, report);
 }
 
 void describe_keys(const fss::Shape& shape, uint64_t count, Report& report) {

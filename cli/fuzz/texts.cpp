@@ -15,8 +15,7 @@ namespace halftree::cli::fuzz {
 namespace {
 
 Given table_flags(uint8_t choice) {
-  constexpr std::array kCharsets = {"utf-8",        "utf-16le", "utf-16be",
-                                    "windows-1252", "latin-1",  "mixed"};
+  constexpr std::array kCharsets = {"utf-16le", "windows-1252", "gbk"};
   const std::array<Given, 8> layouts = {Given{},
                                         {{"--column", {"email"}}},
                                         {{"--column", {"1", "2"}}},
@@ -26,20 +25,22 @@ Given table_flags(uint8_t choice) {
                                         {{"--column", {"email"}}, {"--separator", {"semicolon"}}},
                                         {{"--column", {"email"}}, {"--header-line", {"2"}}}};
   Given given = layouts[choice % 8];
-  if (const size_t charset = choice / 8 % 8; charset < kCharsets.size())
+  if (const size_t charset = choice / 8 % 4; charset < kCharsets.size())
     given["--charset"] = {kCharsets[charset]};
   return given;
 }
 
 void read_set(uint8_t choice) {
-  constexpr std::array kRules = {"trim,nfc", "none", "trim,nfc,casefold", "digits"};
-  const auto rule = items::Normalization::parse(kRules[choice / 64]);
-  const Arguments arguments(SetReader::options() + Options{LabelColumn::option()},
-                            table_flags(choice));
-  SetReader reader(arguments, "input");
-  psi::Query query(
-      {}, {std::string(reader.header()), reader.separator(), !arguments.has("--no-quotes")});
-  while (const auto row = reader.next(rule)) {
+  const Arguments arguments(set_options() + Options{LabelColumn::option()}, table_flags(choice));
+  jobs::SetRequest request = set_request(arguments);
+  request.locale.region = choice % 2 == 0 ? "" : "GB";
+  if (choice / 32 < 7) request.kinds = {static_cast<items::Kind>(choice / 32)};
+  jobs::SetReader reader("input", std::move(request));
+  reader.choose_rule();
+  const items::Dialect dialect = reader.table().dialect();
+  const char separator = reader.table().is_list() ? '\0' : dialect.separator;
+  psi::Query query({}, {std::string(reader.table().header()), separator, dialect.quotes});
+  while (const auto row = reader.next()) {
     expects(!row->item.empty(), "an item is not empty");
     query.add_row("x", row->text);
   }
@@ -50,7 +51,7 @@ void read_set(uint8_t choice) {
   labels.start(query);
   query.for_each_row([&](const psi::Query::Row& row) {
     const std::string shown = labels.row("x", row.text);
-    const char spared[] = {reader.separator(), '\t'};
+    const char spared[] = {separator, '\t'};
     expects(inert(shown, {spared, 2}) == shown, "a label stays inert");
     expects(labels.row(row.text, "x").ends_with('x'), "a label ends its row");
   });
@@ -82,6 +83,7 @@ void sets(Bytes input) {
   write_file("input", input);
   accepts([&] { read_set(choice); });
   if (choice == 0xf8) command("dmpf-gen --keywords --scheme sum --input input");
+  if (choice == 0xfa) command("oprf-eval --key oprf.key --column 1 --input input");
   if (choice == 0xf9)
     command("dmpf-gen --keywords --scheme sum --column 1 --weight-column 2 --input input");
 }
