@@ -63,7 +63,8 @@ void run(Call& call) {
   auto part = psi::Part::start(choices_from(call), call.has("--own-input"));
   if (call.has("--shard")) read_shard(call.text("--shard"), part);
   const std::optional<std::string> label_column = call.optional_text("--label-column");
-  psi::EntrySorter sorter = sorter_from(call, label_column.has_value());
+  const psi::SortRoom room = room_from(call);
+  psi::EntrySorter sorter = room.sorter(label_column.has_value());
   const auto key = read_file<psi::SecretKey>(call.text("--key"));
   part.key_id = key.public_key().id();
   file::Output& output =
@@ -98,7 +99,7 @@ void run(Call& call) {
   } else {
     const psi::Manifest manifest = psi::publish(
         output, destination, key, {part.rule, part.longest_label, [&] { return encoder.sorted(); }},
-        part.choices);
+        part.choices, room);
     count = manifest.count;
     outcome = concat(" encoded, digest ", to_hex(manifest.digest()));
   }

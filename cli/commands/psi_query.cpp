@@ -16,24 +16,29 @@
 namespace halftree::cli {
 namespace {
 
-// Returns how many rows it printed.
-uint64_t print_matches(const psi::Query& query, const psi::Encoding& encoding, LabelColumn labels,
-                       file::Output& output) {
-  const bool has_labels = encoding.manifest().label_width > 0 && labels.is_wanted();
+Option count_option() {
+  return {"--count", "", "Print only the number of distinct items that match"};
+}
+
+// Returns the end of the summary.
+std::string print_matches(const Call& call, const psi::Query& query, const psi::Encoding& encoding,
+                          LabelColumn labels, file::Output& output) {
+  const bool has_rows = !call.has("--count");
+  const bool has_labels = has_rows && encoding.manifest().label_width > 0 && labels.is_wanted();
   RowPrinter printer(output);
-  uint64_t matches = 0;
-  query.for_each_match(
+  const psi::Query::Matches matches = query.for_each_match(
       encoding,
       [&] {
         const std::string header = has_labels ? labels.start(query) : query.layout().header;
-        if (!header.empty()) printer.print(header);
+        if (has_rows && !header.empty()) printer.print(header);
       },
       [&](const psi::Query::Row& row) {
-        has_labels ? printer.print(labels.row(row.text, row.label)) : printer.print(row.text);
-        ++matches;
+        if (has_labels) return printer.print(labels.row(row.text, row.label));
+        if (has_rows && !row.is_further) printer.print(row.text);
       });
+  if (!has_rows) printer.print(concat(matches.items));
   printer.flush();
-  return matches;
+  return concat(matches.rows, " matched, ", matches.items, " distinct");
 }
 
 // The server chooses the rule. So what only that refuses is returned, to be thrown once it has
@@ -60,6 +65,7 @@ psi::RowLayout layout_of(const items::Table& table) {
 void query_server(Call& call) {
   call.at_most_one({"--encoding", "--cache"});
   call.at_most_one({"--save", "--out"});
+  call.at_most_one({"--save", "--count"});
   const bool saves = call.has("--save");
   const Pins pins(call);
   const LabelColumn labels(call);
@@ -93,7 +99,7 @@ void query_server(Call& call) {
   } else if (!call.has("--expect-digest")) {
     psi::require_current(*encoding, current);
   }
-  last.raise(current, [](std::string_view cause) {
+  last.raise(current.version(), [](std::string_view cause) {
     log::note("the server's serial is not remembered: ", cause);
   });
   call.end_setup();
@@ -124,7 +130,7 @@ void query_server(Call& call) {
     query.write(output);
     log::note(summary, "; ", count, " saved");
   } else {
-    log::note(summary, "; ", print_matches(query, *encoding, labels, output), " matched");
+    log::note(summary, "; ", print_matches(call, query, *encoding, labels, output));
   }
 }
 
@@ -139,13 +145,14 @@ void match_saved(Call& call) {
   pins.require(encoding->manifest(), encoding->name());
   if (!call.has("--expect-digest")) psi::require_as_new(*encoding, query);
   if (encoding->manifest().rule != query.rule()) {
-    throw BadInput(encoding->name(), " has another normalisation or number of columns than ",
-                   call.text("FILE"), " was made with; run psi-query again");
+    throw BadInput(encoding->name(), " has items of the kind ", encoding->manifest().rule.name(),
+                   ", and ", call.text("FILE"), " of the kind ", query.rule().name(),
+                   "; run psi-query again");
   }
   if (query.rows() == 0) refuse_emptying(call, call.text("FILE") + " has no rows", output);
   crypto::SystemRandom random;
   query.verify(random, call.threads());
-  log::note(query.rows(), " saved; ", print_matches(query, *encoding, labels, output), " matched");
+  log::note(query.rows(), " saved; ", print_matches(call, query, *encoding, labels, output));
 }
 
 }  // namespace
@@ -170,6 +177,7 @@ Command psi_query() {
               base_ot_option(),
               allow_empty_option(),
               LabelColumn::option(),
+              count_option(),
               {"--out", "FILE", "Write the matches to FILE (default: standard output)"},
           } +
           link_options(Station::client),
@@ -186,6 +194,7 @@ Command psi_match() {
               {"--out", "FILE", "Write the matches to FILE (default: standard output)"},
               allow_empty_option(),
               LabelColumn::option(),
+              count_option(),
           } + Pins::options(),
           match_saved};
 }

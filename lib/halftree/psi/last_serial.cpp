@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <ctime>
 #include <fstream>
 
 #include "halftree/base/number.hpp"
@@ -72,16 +73,25 @@ void LastSerial::require(const Manifest& current) const {
       names);
 }
 
-void LastSerial::raise(const Manifest& current,
+void LastSerial::raise(const Version& current,
                        const std::function<void(std::string_view)>& note) const {
   if (!trouble_.empty()) note(trouble_);
   for (const Record& record : records_) {
     try {
-      if (record.version != current.version()) raise_to(current.version(), record.path);
+      if (record.version != current) raise_to(current, record.path);
     } catch (const Error& error) {
       note(error.what());
     }
   }
+}
+
+uint64_t LastSerial::tick(const PublicKey& key) {
+  const LastSerial last(key, "made", std::nullopt);
+  Version next{static_cast<uint64_t>(std::time(nullptr))};
+  for (const Record& record : last.records_)
+    next.serial = std::max(next.serial, record.version.serial + 1);
+  last.raise(next, [](std::string_view /*cause*/) {});
+  return next.serial;
 }
 
 }  // namespace halftree::psi

@@ -24,7 +24,11 @@ class LastSerial {
   void require(const Manifest& current) const;
 
   /// Lowers no record. `note` is told why one cannot be kept, which fails nothing.
-  void raise(const Manifest& current, const std::function<void(std::string_view)>& note) const;
+  void raise(const Version& current, const std::function<void(std::string_view)>& note) const;
+
+  /// The Unix time, or else one more than this user was last given for `key`. So two versions that
+  /// are made within a second are still in order.
+  static uint64_t tick(const PublicKey& key);
 
  private:
   struct Record {

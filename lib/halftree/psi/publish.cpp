@@ -1,10 +1,11 @@
 #include "halftree/psi/publish.hpp"
 
 #include <algorithm>
-#include <ctime>
 
 #include "halftree/psi/encoding.hpp"
 #include "halftree/psi/encoding_writer.hpp"
+#include "halftree/psi/last_serial.hpp"
+#include "halftree/psi/spread.hpp"
 
 namespace halftree::psi {
 
@@ -22,7 +23,7 @@ std::optional<Manifest> manifest_at(const std::filesystem::path& path, const Pub
 uint64_t Destination::next_serial(const PublicKey& key, uint64_t least) const {
   if (const std::optional<Manifest> replaced = manifest_at(path, key))
     least = std::max(least, replaced->serial + (replaced->serial < UINT64_MAX ? 1 : 0));
-  return std::max<uint64_t>(least, std::time(nullptr));
+  return std::max(least, LastSerial::tick(key));
 }
 
 void Destination::require_serial(const PublicKey& key, uint64_t serial) const {
@@ -71,7 +72,7 @@ void require_successor(const Manifest& next, const Manifest& served, bool allows
 }
 
 Manifest publish(file::Sink& sink, const Destination& destination, const SecretKey& key,
-                 const SortedSet& set, const Choices& choices) {
+                 const SortedSet& set, const Choices& choices, const SortRoom& room) {
   Manifest draft{.key = key.public_key(), .rule = set.rule};
   if (set.longest_label) {
     draft.label_width = choices.label_width.value_or(std::max<uint32_t>(*set.longest_label, 1));
@@ -81,17 +82,17 @@ Manifest publish(file::Sink& sink, const Destination& destination, const SecretK
     throw BadInput("--label-width is for a set with labels, from --label-column");
   }
 
-  uint64_t count = 0;
-  for_each_entry(set.pass(), [&](const Entry& /*entry*/) { ++count; });
+  Spread spread(key, draft, set.pass, room.sorter(true, 2));
+  const uint64_t count = spread.count();
   destination.require_count(count);
   draft.capacity = choices.capacity.value_or(std::clamp<uint64_t>(2 * count, 1, kMaxCapacity));
   if (count > draft.capacity) {
-    throw BadInput("the set has ", count, " items, more than the capacity of ", draft.capacity,
-                   "; raise --capacity");
+    throw BadInput("the set has ", count, set.longest_label ? " labels" : " items",
+                   ", more than the capacity of ", draft.capacity, "; raise --capacity");
   }
-  draft.serial = choices.serial.value_or(destination.next_serial(draft.key));
+  draft.serial = choices.serial ? *choices.serial : destination.next_serial(draft.key);
   destination.require_serial(draft.key, draft.serial);
-  Manifest manifest = write_encoding(sink, key, draft, set.pass());
+  Manifest manifest = write_encoding(sink, key, draft, spread.entries());
   destination.require_version(manifest);
   return manifest;
 }
