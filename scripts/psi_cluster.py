@@ -184,6 +184,7 @@ class Job:
             write(shard, "psi-encode", *own, *flags, "--out", self.part(shard))
         parts = [self.part(shard).name for shard in range(count)]
         parts += [flag for flag in self.flags if flag == "--allow-empty"]
+        parts += self.tuning.get("--memory", []) + self.tuning.get("--temp-dir", [])
         write("merge", "psi-merge", *parts, "--stats", MERGED, "--out", self.out)
         (self.work / RUNNER).write_text(RUNNER_TEXT)
 

@@ -371,11 +371,17 @@ class Encoding:
         """What follows the row in each line of an item's match."""
         whole = number(psi_hash("tag", x, value)[:16])
         key = psi_hash("label key", x, value)
-        for seal in self.seals.get(whole >> 128 - self.t, []):
-            label = open_seal(key, seal) if seal else b""
+        if not self.width:
+            yield from [""] if whole >> 128 - self.t in self.seals else []
+            return
+        while True:
+            opened = (open_seal(key, seal) for seal in self.seals.get(whole >> 128 - self.t, []))
+            label = next((each for each in opened if each is not None), None)
             if label is not None:
-                yield f"\t0x{label.hex()}" if seal else ""
+                yield f"\t0x{label.hex()}"
+            if label is None or self.rule[0] < 16:
                 return
+            whole, key = number(psi_hash("next tag", key)[:16]), psi_hash("next key", key)
 
 
 def open_seal(key: bytes, seal: bytes) -> bytes | None:

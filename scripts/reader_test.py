@@ -141,6 +141,19 @@ def test_sample_encodings(read, query, encoding, wanted):
     assert printed.endswith(wanted.replace("\t", ";"))
 
 
+def test_several_labels_in_a_fresh_encoding(read):
+    rows = [("ann", n) for n in range(1500)] + [("bob", 1), ("zed", 1), ("zed", 2)]
+    flags = ["--key", SAMPLES / "psi.key", "--column=who", "--label-column=note", "--out=enc"]
+    halftree("psi-encode", *flags, stdin="who,note\n" + "".join(f"{k},{n}\n" for k, n in rows))
+    query = SAMPLES / "../v2/psi-labels.query"
+    found = read("match", query, "enc").replace("\t", ";").splitlines()
+    texts = {"ann": "ann;1", "zed": "zed;2"}
+    assert sorted(found) == sorted(
+        f"{texts[k]};0x{str(n).encode().hex()}" for k, n in rows if k in texts
+    )
+    assert halftree("psi-match", query, "--encoding=enc", "--label-format=hex").split()[1:] == found
+
+
 @pytest.mark.parametrize(("frame", "cause"), [(0, "not the signed one"), (-1, "signature fails")])
 def test_an_altered_encoding_fails(read, frame, cause):
     forgery = Forgery.of("psi.enc")

@@ -66,7 +66,8 @@ void run(Call& call) {
       located([] { return "--normalize"; },
               [&] { return items::Normalization::parse(call.text("--normalize")); });
   const std::optional<std::string> label_column = call.optional_text("--label-column");
-  psi::EntrySorter sorter = sorter_from(call, label_column.has_value());
+  const psi::SortRoom room = room_from(call);
+  psi::EntrySorter sorter = room.sorter(label_column.has_value());
   const auto key = read_file<psi::SecretKey>(call.text("--key"));
   part.key_id = key.public_key().id();
   file::Output& output =
@@ -101,7 +102,7 @@ void run(Call& call) {
   } else {
     const psi::Manifest manifest = psi::publish(
         output, destination, key, {part.rule, part.longest_label, [&] { return encoder.sorted(); }},
-        part.choices);
+        part.choices, room);
     count = manifest.count;
     outcome = concat(" encoded, digest ", to_hex(manifest.digest()));
   }

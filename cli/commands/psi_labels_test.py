@@ -145,12 +145,10 @@ def test_a_repeat_with_the_same_label_counts_once():
 @pytest.mark.parametrize(
     ("rows", "flags", "cause"),
     [
-        ([("a", "1"), ("b", "2"), ("a ", "3")], "", "input: lines 2 and 4 give one item two"),
-        ([("a", "1"), *((n, n) for n in range(99)), ("a", "")], "--memory 1K", "lines 2 and 102"),
         ([("a", "x" * 16385)], "", "line 2: its label has 16385 bytes, and 16384 is the most"),
         ([("a", "abc")], "--label-width 2", "line 2: its label has 3 bytes"),
     ],
-    ids=["two labels", "two labels on disk", "too long", "too wide"],
+    ids=["too long", "too wide"],
 )
 def test_bad_labels_are_refused_by_line(rows, flags, cause):
     ok("keygen psi --out key")

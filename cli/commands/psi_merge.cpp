@@ -43,16 +43,7 @@ class Parts {
         return located_checks([&] { return name(file); }, [&] { return file.named(source); });
       });
     }
-    return [this, source = psi::merged(std::move(sources))] {
-      try {
-        return source();
-      } catch (const psi::TwoLabels& conflict) {
-        throw BadInput("one item has two different labels: on line ", conflict.lines[0],
-                       " of the input of ", name(files_[conflict.sources[0]]), ", and on line ",
-                       conflict.lines[1], " of that of ", name(files_[conflict.sources[1]]),
-                       "; keep one of them");
-      }
-    };
+    return psi::merged(std::move(sources));
   }
 
  private:
@@ -96,6 +87,7 @@ class Parts {
 
 void run(Call& call) {
   psi::Choices choices = choices_from(call);
+  const psi::SortRoom room = room_from(call);
   const auto key = read_file<psi::SecretKey>(call.text("--key"));
   file::Output& output = call.open_output(Secrecy::open, Content::binary, file::Kind::psi_encoding);
   call.end_setup();
@@ -118,8 +110,8 @@ void run(Call& call) {
     };
   };
   const psi::Destination destination = destination_of(call, output);
-  const psi::Manifest manifest =
-      psi::publish(output, destination, key, {common.rule, common.longest_label, pass}, choices);
+  const psi::Manifest manifest = psi::publish(
+      output, destination, key, {common.rule, common.longest_label, pass}, choices, room);
   if (base) destination.require_fresh(manifest, *base);
   progress.erase();
   if (!common.has_macs) log::note("the parts have no MACs, and are signed on your word (--force)");
@@ -138,7 +130,8 @@ Command psi_merge() {
               {"--key", "FILE", "The server's key", Option::kRequired | Option::kInput},
               allow_empty_option(),
               out_option(),
-          } + choice_options(),
+          } + choice_options() +
+              sorter_options(),
           run};
 }
 

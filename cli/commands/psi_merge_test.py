@@ -115,12 +115,6 @@ def test_a_part_under_another_key_or_in_a_pipe_is_refused():
     fails(2, "must be a file", f"{MERGE} part0 -", Path("part1").read_bytes())
 
 
-def test_two_labels_in_two_parts_name_both_lines():
-    parts = shards(b"email,note\na,1\nb,2\nc,3\na,4\n", 2, LABELS)
-    cause = "on line 5 of the input of part1, and on line 2 of that of part0"
-    fails(2, cause, f"{MERGE} {parts}")
-
-
 def test_parts_that_are_all_empty_must_be_asked_for():
     before = encode("a\n", "--serial 6", out="merged")
     parts = shards("", 2, OWN)
@@ -241,7 +235,7 @@ def test_a_part_cannot_shed_its_macs():
         (lambda data: reframed(data, 1, lambda frame: frame[:-32] + frame), "out of order"),
         (lambda data: reframed(data, 1, lambda frame: frame[:-1]), ""),
         (
-            lambda data: reframed(data, 1, lambda frame: patched(frame, 24, b"\1")),
+            lambda data: reframed(data, 1, lambda frame: patched(frame, 48, b"\1")),
             "impossible size",
         ),
         (lambda data: reframed(data, 0, lambda rule: rule + b"\0"), "bytes follow"),

@@ -16,24 +16,23 @@
 namespace halftree::cli {
 namespace {
 
-// Returns how many rows it printed.
+// Returns how many rows match.
 uint64_t print_matches(const psi::Query& query, const psi::Encoding& encoding, LabelColumn labels,
                        file::Output& output) {
   const bool has_labels = encoding.manifest().label_width > 0 && labels.is_wanted();
   RowPrinter printer(output);
-  uint64_t matches = 0;
-  query.for_each_match(
+  const psi::Query::Matches matches = query.for_each_match(
       encoding,
       [&] {
         const std::string header = has_labels ? labels.start(query) : query.layout().header;
         if (!header.empty()) printer.print(header);
       },
       [&](const psi::Query::Row& row) {
-        has_labels ? printer.print(labels.row(row.text, row.label)) : printer.print(row.text);
-        ++matches;
+        if (has_labels) return printer.print(labels.row(row.text, row.label));
+        if (!row.is_further) printer.print(row.text);
       });
   printer.flush();
-  return matches;
+  return matches.rows;
 }
 
 psi::Query read_rows(const Call& call, SetReader& set, const psi::Manifest& manifest) {

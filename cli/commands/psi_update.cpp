@@ -26,9 +26,9 @@ std::unique_ptr<SetEncoder> open_change(const Call& call, const char* flag,
                                         const psi::Encoding& old,
                                         const std::optional<std::string>& label_column) {
   if (!call.has(flag)) return nullptr;
-  auto change = std::make_unique<SetEncoder>(call, call.text(flag),
-                                             sorter_from(call, label_column.has_value(), 2),
-                                             label_column, old.manifest().label_width);
+  auto change = std::make_unique<SetEncoder>(
+      call, call.text(flag), room_from(call).sorter(old.manifest().label_width > 0, 4),
+      label_column, old.manifest().label_width);
   change->set().require_columns(old.manifest().rule.forms.size(),
                                 concat("the items of ", old.name()));
   return change;
@@ -57,14 +57,12 @@ void update(Call& call) {
 
   const auto added = open_change(call, "--add", old, call.optional_text("--label-column"));
   const auto removed = open_change(call, "--remove", old, std::nullopt);
-  const auto entries_of = [&](SetEncoder* change) {
-    if (change == nullptr) return psi::merged({});
+  const auto pass_over = [&](SetEncoder* change) -> psi::EntryPass {
+    if (change == nullptr) return [] { return psi::merged({}); };
     change->run(key, old.manifest().rule.forms[0].steps);
-    // An item with two labels shows now, and not in the midst of the copy.
-    for_each_entry(change->sorted(), [](const psi::Entry& /*entry*/) {});
-    return change->sorted();
+    return [change] { return change->sorted(); };
   };
-  const psi::Changes changes{entries_of(added.get()), entries_of(removed.get())};
+  const psi::Changes changes{pass_over(added.get()), pass_over(removed.get())(), room_from(call)};
   Progress progress("entries", nullptr);
   const psi::Update made = psi::update_encoding(
       old, key, serial, changes, output, patch, destination,

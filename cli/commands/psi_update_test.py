@@ -149,7 +149,7 @@ def test_labels_are_added_and_replaced():
         ("", f"--add - {LABELS}", "email,note\nc,1\n", "has no labels"),
         (LABELS, "--add - --column email", "email\nc\n", "needs --label-column"),
         (LABELS, f"--add - {LABELS}", "email,note\nc,22\n", "line 2: its label has 2 bytes"),
-        (LABELS, f"--add - {LABELS}", "email,note\nc,1\nc,2\n", "input: lines 2 and 3 give one"),
+        (LABELS, f"--add - {LABELS}", "email,note\nc,1\nc,2\nc,3\n", "capacity of 4 labels"),
     ],
 )
 def test_a_change_that_cannot_be_made_leaves_nothing(made_with, flags, change, cause):

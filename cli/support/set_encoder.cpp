@@ -31,11 +31,9 @@ Options sorter_options() {
           {"--temp-dir", "DIR", "Sort there (default: $TMPDIR, or /tmp)"}};
 }
 
-psi::EntrySorter sorter_from(const Arguments& arguments, bool has_labels, unsigned sorters) {
-  return {arguments.size("--memory", uint64_t{1} << 10, uint64_t{1} << 50) / sorters,
-          arguments.has("--temp-dir") ? file::Spool::in_folder(arguments.text("--temp-dir"))
-                                      : file::Spool(),
-          has_labels};
+psi::SortRoom room_from(const Arguments& arguments) {
+  return {arguments.size("--memory", uint64_t{1} << 10, uint64_t{1} << 50),
+          arguments.optional_text("--temp-dir")};
 }
 
 SetEncoder::SetEncoder(const Call& call, const std::string& path, psi::EntrySorter sorter,
@@ -44,16 +42,7 @@ SetEncoder::SetEncoder(const Call& call, const std::string& path, psi::EntrySort
       set_(call, path, label_column),
       sorter_(std::move(sorter)),
       most_label_bytes_(most_label_bytes),
-      longest_label_(label_column ? std::optional<uint32_t>(0) : std::nullopt) {}
-
-template <class Action>
-auto SetEncoder::naming_lines(Action action) const {
-  try {
-    return action();
-  } catch (const psi::TwoLabels& conflict) {
-    throw BadInput(set_.name(), ": ", conflict.what());
-  }
-}
+      longest_label_(sorter_.has_labels() ? std::optional<uint32_t>(0) : std::nullopt) {}
 
 void SetEncoder::run(const psi::SecretKey& key, const items::Normalization& normalization,
                      psi::Journal* journal, const Filter& takes) {
@@ -72,20 +61,13 @@ void SetEncoder::run(const psi::SecretKey& key, const items::Normalization& norm
     if (longest_label_ && *longest_label_ < row->label.size()) longest_label_ = row->label.size();
     ++taken_;
     progress.advance_to_fraction(1, set_.fraction_read());
-    return psi::Item{row->item, row->line, row->label};
+    return psi::Item{row->item, row->label};
   };
-  const uint64_t recalled = naming_lines([&] {
-    return psi::tag_items({key, longest_label_.has_value(), threads_, journal}, next,
-                          [&](const psi::Entry& entry) { sorter_.add(entry); });
-  });
+  const uint64_t recalled =
+      psi::tag_items({key, longest_label_.has_value(), threads_, journal}, next,
+                     [&](const psi::Entry& entry) { sorter_.add(entry); });
   progress.erase();
   if (recalled > 0) log::note("resumed: ", recalled, " of ", taken_, " rows were already done");
-}
-
-psi::EntrySource SetEncoder::sorted() {
-  return [this, source = naming_lines([&] { return sorter_.sorted(); })] {
-    return naming_lines(std::cref(source));
-  };
 }
 
 }  // namespace halftree::cli

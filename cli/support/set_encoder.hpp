@@ -17,14 +17,15 @@ psi::Choices choices_from(const Arguments& arguments);
 /// `output`, under --force and --allow-empty.
 psi::Destination destination_of(const Arguments& arguments, const file::Output& output);
 
-/// --memory and --temp-dir. Each of `sorters` gets its share of the memory.
+/// --memory and --temp-dir.
 Options sorter_options();
-psi::EntrySorter sorter_from(const Arguments& arguments, bool has_labels, unsigned sorters = 1);
+psi::SortRoom room_from(const Arguments& arguments);
 
 /// Reads a set, and sorts the entries of its rows.
 class SetEncoder {
  public:
-  /// With a `label_column`, no label may be longer than `most_label_bytes`.
+  /// With a `label_column`, no label may be longer than `most_label_bytes`. Without one, a sorter
+  /// for labels gets empty ones.
   SetEncoder(const Call& call, const std::string& path, psi::EntrySorter sorter,
              const std::optional<std::string>& label_column, uint64_t most_label_bytes);
 
@@ -36,17 +37,14 @@ class SetEncoder {
   void run(const psi::SecretKey& key, const items::Normalization& normalization,
            psi::Journal* journal = nullptr, const Filter& takes = nullptr);
 
-  /// These are good after `run`. The source throws BadInput at an item with two labels.
+  /// These are good after `run`.
   ///@{
-  psi::EntrySource sorted();
+  psi::EntrySource sorted() { return sorter_.sorted(); }
   uint64_t taken() const { return taken_; }
   std::optional<uint32_t> longest_label() const { return longest_label_; }
   ///@}
 
  private:
-  template <class Action>
-  auto naming_lines(Action action) const;
-
   unsigned threads_;
   SetReader set_;
   psi::EntrySorter sorter_;

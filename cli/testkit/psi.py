@@ -86,6 +86,16 @@ class Key:
         digest = hashed("halftree PSI tag", x.to_bytes(32, "little") + vuf(self.secret, x))
         return int.from_bytes(digest[:16], "little")
 
+    def slots_of(self, item):
+        """The whole tag and the label key of each of its slots, without end."""
+        x = self.input_of(item)
+        tag = self.tag_of(item)
+        key = hashed("halftree PSI label key", x.to_bytes(32, "little") + vuf(self.secret, x))
+        while True:
+            yield tag, key
+            tag = int.from_bytes(hashed("halftree PSI next tag", key)[:16], "little")
+            key = hashed("halftree PSI next key", key)
+
     def with_macs(self, part):
         """The part, with the MAC at the end of each frame of entries made right."""
         file, mac, frames = Container.parse(part), bytes(32), []

@@ -21,7 +21,8 @@ void EncodingWriter::add(Tag tag, Bytes seal) {
           "tags come cut and in order, with seals of the full width");
   if (manifest_.count == manifest_.capacity) {
     throw BadInput("the set would pass its capacity of ", manifest_.capacity,
-                   " items, on which the bound on false matches rests; encode all of it with a "
+                   manifest_.label_width > 0 ? " labels" : " items",
+                   ", on which the bound on false matches rests; encode all of it with a "
                    "larger --capacity");
   }
   if ((leaf_.size() >= kLeafTags || seals_.size() >= kLeafSealBytes) && leaf_.back() != tag)

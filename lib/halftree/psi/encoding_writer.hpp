@@ -42,7 +42,7 @@ class EncodingWriter {
   std::vector<std::vector<Link>> unlinked_;  // For each level, the pages that no index has yet.
 };
 
-/// A whole encoding of entries with whole tags, in ascending order.
+/// A whole encoding of entries that are in their slots, with whole tags in ascending order.
 Manifest write_encoding(file::Sink& sink, const SecretKey& key, const Manifest& draft,
                         const EntrySource& sorted);
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <memory>
 
-#include "halftree/psi/label.hpp"
-
 namespace halftree::psi {
 namespace {
 
@@ -16,50 +14,68 @@ class Merger {
   }
 
   std::optional<Entry> next() {
+    while (!heap_.empty() && fronts_[heap_[0].source].rank() == given_) advance(pop());
     if (heap_.empty()) return std::nullopt;
-    const size_t first = pop();
-    Entry entry = fronts_[first];
-    seal_.assign(entry.seal.begin(), entry.seal.end());
-    entry.seal = seal_;
-    advance(first);
-    while (!heap_.empty() && heap_[0].first == entry.tag) {
-      const size_t other = pop();
-      // Sealing is deterministic, so equal labels have equal seals.
-      if (!std::ranges::equal(fronts_[other].seal, seal_))
-        throw TwoLabels({first, other}, {entry.line, fronts_[other].line});
-      advance(other);
-    }
+    const Entry& entry = fronts_[heap_[0].source];
+    given_ = entry.rank();
     return entry;
   }
 
  private:
+  struct Front {
+    Tag tag;
+    size_t source;
+  };
+
+  auto later() const {
+    return [this](const Front& a, const Front& b) {
+      return a.tag != b.tag ? b.tag < a.tag : fronts_[b.source].rank() < fronts_[a.source].rank();
+    };
+  }
+
   void advance(size_t source) {
     const std::optional<Entry> entry = sources_[source]();
     if (!entry) return;
     fronts_[source] = *entry;
-    heap_.emplace_back(entry->tag, source);
-    std::ranges::push_heap(heap_, std::greater());
+    heap_.push_back({entry->tag, source});
+    std::ranges::push_heap(heap_, later());
   }
 
   size_t pop() {
-    std::ranges::pop_heap(heap_, std::greater());
-    const size_t source = heap_.back().second;
+    std::ranges::pop_heap(heap_, later());
+    const size_t source = heap_.back().source;
     heap_.pop_back();
     return source;
   }
 
   std::vector<EntrySource> sources_;
   std::vector<Entry> fronts_;
-  std::vector<std::pair<Tag, size_t>> heap_;
-  std::vector<uint8_t> seal_;
+  std::vector<Front> heap_;
+  std::optional<Rank> given_;
 };
+
+crypto::Digest order_of(const Rank& rank) {
+  return crypto::Sha256("halftree PSI label order")
+      .write(rank.wrapped_key)
+      .write(rank.nonce)
+      .finish();
+}
 
 }  // namespace
 
-Entry Entry::read(ByteReader& reader, bool has_labels) {
+bool Rank::operator<(const Rank& other) const {
+  if (tag != other.tag) return tag < other.tag;
+  return *this != other && order_of(*this) < order_of(other);
+}
+
+Entry Entry::read(ByteReader& reader, bool has_labels, bool is_version_1) {
   Entry entry{reader.read<Tag>()};
   if (!has_labels) return entry;
-  entry.line = reader.read<uint64_t>();
+  if (is_version_1) {
+    reader.read<uint64_t>();  // A line number.
+  } else {
+    entry.wrapped_key = reader.read<LabelKey>();
+  }
   const size_t size = reader.read<uint16_t>();
   if (size < kSealOverhead || size > seal_bytes(kMaxLabelBytes))
     throw BadInput("it holds a label of an impossible size");
@@ -71,7 +87,7 @@ void Entry::write(std::vector<uint8_t>& bytes) const {
   const auto append = [&](Bytes field) { bytes.insert(bytes.end(), field.begin(), field.end()); };
   append(bytes_in(tag));
   if (seal.empty()) return;
-  append(bytes_in(line));
+  append(wrapped_key);
   append(bytes_in(static_cast<uint16_t>(seal.size())));
   append(seal);
 }

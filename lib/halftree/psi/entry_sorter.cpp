@@ -4,8 +4,6 @@
 #include <bit>
 #include <utility>
 
-#include "halftree/psi/label.hpp"
-
 namespace halftree::psi {
 namespace {
 
@@ -67,16 +65,22 @@ void EntrySorter::add(const Entry& entry) {
   entry.write(labelled_);
 }
 
+Entry EntrySorter::held_at(size_t offset) const {
+  ByteReader reader(Bytes(labelled_).subspan(offset));
+  return Entry::read(reader, true);
+}
+
 EntrySource EntrySorter::held() {
   if (!std::exchange(is_sorted_, true)) {
     std::ranges::sort(tags_);
-    std::ranges::sort(places_);
+    std::ranges::sort(places_, [&](const auto& a, const auto& b) {
+      return a.first != b.first ? a.first < b.first
+                                : held_at(a.second).rank() < held_at(b.second).rank();
+    });
   }
   return merged({[this, next = size_t{0}]() mutable -> std::optional<Entry> {
     if (next == tags_.size() + places_.size()) return std::nullopt;
-    if (!has_labels_) return Entry{tags_[next++]};
-    ByteReader reader(Bytes(labelled_).subspan(places_[next++].second));
-    return Entry::read(reader, true);
+    return has_labels_ ? held_at(places_[next++].second) : Entry{tags_[next++]};
   }});
 }
 

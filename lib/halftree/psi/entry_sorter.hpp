@@ -1,7 +1,7 @@
-// Sorts entries by tag in bounded memory: in runs, which go to disk once there are two, and one
+// Sorts entries by rank in bounded memory: in runs, which go to disk once there are two, and one
 // merge.
 //
-// Tags and seals are published, so they are not wiped, and time may depend on them.
+// Tags, seals and wrapped keys are no secrets, so they are not wiped, and time may depend on them.
 #pragma once
 
 #include <vector>
@@ -17,15 +17,16 @@ class EntrySorter {
   /// takes 16 bytes.
   EntrySorter(uint64_t memory_bytes, file::Spool overflow, bool has_labels = false);
 
-  /// This too throws TwoLabels, if it sees them.
+  bool has_labels() const { return has_labels_; }
+
   void add(const Entry& entry);
 
-  /// Gives each tag once, in ascending order, and throws TwoLabels. It may be called again, but
-  /// `add` may not.
+  /// Gives each rank once, in ascending order. It may be called again, but `add` may not.
   EntrySource sorted();
 
  private:
   EntrySource held();
+  Entry held_at(size_t offset) const;
   void spill();
 
   size_t most_bytes_;
@@ -39,6 +40,18 @@ class EntrySorter {
 
   file::Spool runs_;
   std::vector<uint64_t> run_ends_;
+};
+
+/// What all the sorters of one task may use.
+struct SortRoom {
+  uint64_t memory_bytes = uint64_t{256} << 20;
+  std::optional<std::string> folder{};  ///< If not $TMPDIR.
+
+  /// One of `sorters`.
+  EntrySorter sorter(bool has_labels, unsigned sorters = 1) const {
+    return {memory_bytes / sorters, folder ? file::Spool::in_folder(*folder) : file::Spool(),
+            has_labels};
+  }
 };
 
 }  // namespace halftree::psi

@@ -48,35 +48,28 @@ TEST_CASE("Runs that do not overlap are merged, from a file that has no name", "
   CHECK(folder.listing() == "");
 }
 
-TEST_CASE("Seals of any length follow their tags, and a repeat keeps its first line", "[psi]") {
+TEST_CASE("Seals of any length follow their tags, each once, in one order", "[psi]") {
   const size_t memory = GENERATE(1, 4096, 1 << 24);
   SeededRandom random;
   EntrySorter sorter(memory, {}, true);
-  std::map<Tag, std::pair<uint64_t, Buffer>> due;
-  for (uint64_t line = 1; line <= 300; ++line) {
-    const Tag tag = random.below(200);
+  std::map<std::pair<Tag, crypto::Digest>, Buffer> due;
+  for (size_t row = 0; row < 600; ++row) {
+    const Tag tag = random.below(100);
     const size_t size = kSealOverhead + (tag % 50 == 0 ? kMaxLabelBytes : tag % 40);
-    sorter.add({tag, line, due.try_emplace(tag, line, random.bytes(size)).first->second.second});
+    const Buffer seal(size, static_cast<uint8_t>(random.below(4)));
+    const LabelKey wrapped_key{static_cast<uint8_t>(tag)};
+    sorter.add({tag, seal, wrapped_key});
+    crypto::Sha256 order("halftree PSI label order");
+    due[{tag, order.write(wrapped_key).append(slice(seal, 0, 16)).finish()}] = seal;
   }
   auto next = due.begin();
   for_each_entry(sorter.sorted(), [&](const Entry& entry) {
     REQUIRE(next != due.end());
-    REQUIRE(
-        (entry.tag == next->first && std::pair(entry.line, copy_of(entry.seal)) == next->second));
+    REQUIRE((entry.tag == next->first.first && copy_of(entry.seal) == next->second));
+    REQUIRE(entry.wrapped_key == LabelKey{static_cast<uint8_t>(entry.tag)});
     ++next;
   });
   CHECK(next == due.end());
-}
-
-TEST_CASE("Two labels for one tag name both lines, in one run or in two", "[psi]") {
-  const size_t memory = GENERATE(1, 1 << 20);
-  const auto sort = [&] {
-    EntrySorter sorter(memory, {}, true);
-    for (const uint64_t line : {2, 3, 4, 5})
-      sorter.add({line % 3, line, Buffer(kSealOverhead, line == 5 ? 1 : 0)});
-    for_each_entry(sorter.sorted(), [](const Entry& /*entry*/) {});
-  };
-  CHECK_THAT(refusal(sort), says("lines 2 and 5 give one item two different labels"));
 }
 
 }  // namespace

@@ -2,45 +2,49 @@
 
 namespace halftree::psi {
 
-void LabelCipher::enter(const Scalar& input, const G1::Compressed& value) {
-  *key_ = key_hash_.write(input).write(value).finish();
+LabelKey toggle_wrap(const SecretKey& server, Tag tag, const LabelKey& key) {
+  LabelKey result =
+      crypto::Sha256("halftree PSI key wrap").write(server.scalar()).write(tag).finish();
+  for (size_t i = 0; i < result.size(); ++i) result[i] ^= key[i];
+  return result;
 }
 
-Block LabelCipher::nonce_of(Bytes label) {
-  return crypto::block_of(nonce_hash_.write(*key_).append(label).finish());
+LabelKey LabelCipher::key_of(const Scalar& input, const G1::Compressed& value) {
+  return key_hash_.write(input).write(value).finish();
 }
 
-void LabelCipher::apply_stream(const Block& nonce, MutableBytes text) {
+Block LabelCipher::nonce_of(const LabelKey& key, Bytes label) {
+  return crypto::block_of(nonce_hash_.write(key).append(label).finish());
+}
+
+void LabelCipher::apply_stream(const LabelKey& key, const Block& nonce, MutableBytes text) {
   const std::span<Block> blocks = stream_.room(ceil_div(text.size(), sizeof(Block)));
-  crypto::Aes(crypto::block_of(stream_hash_.write(*key_).write(nonce).finish()))
+  crypto::Aes(crypto::block_of(stream_hash_.write(key).write(nonce).finish()))
       .encrypt_counters(0, blocks);
   const Bytes stream = bytes_of(blocks);
   for (size_t i = 0; i < text.size(); ++i) text[i] ^= stream[i];
 }
 
-Bytes LabelCipher::seal(const Scalar& input, const G1::Compressed& value, std::string_view label) {
+Bytes LabelCipher::seal(const LabelKey& key, std::string_view label) {
   expects(label.size() <= kMaxLabelBytes, "a label has at most 16384 bytes");
-  enter(input, value);
-  const Block nonce = nonce_of(bytes_of(label));
+  const Block nonce = nonce_of(key, bytes_of(label));
   text_.clear();
   text_.append(bytes_in(nonce));
   text_.append(bytes_in(static_cast<uint16_t>(label.size())));
   text_.append(bytes_of(label));
-  apply_stream(nonce, MutableBytes(text_).subspan(sizeof nonce));
+  apply_stream(key, nonce, MutableBytes(text_).subspan(sizeof nonce));
   return text_;
 }
 
-std::optional<std::string> LabelCipher::open(const Scalar& input, const G1::Compressed& value,
-                                             Bytes seal) {
-  enter(input, value);
+std::optional<std::string> LabelCipher::open(const LabelKey& key, Bytes seal) {
   const auto nonce = load<Block>(seal.data());
   text_.assign(seal.begin() + sizeof nonce, seal.end());
-  apply_stream(nonce, text_);
+  apply_stream(key, nonce, text_);
   ByteReader text(text_);
   const size_t size = text.read<uint16_t>();
   if (size > text.rest().size()) return std::nullopt;
   const Bytes label = text.take(size);
-  if (!crypto::equal(bytes_in(nonce_of(label)), bytes_in(nonce))) return std::nullopt;
+  if (!crypto::equal(bytes_in(nonce_of(key, label)), bytes_in(nonce))) return std::nullopt;
   return std::string(text_of(label));
 }
 

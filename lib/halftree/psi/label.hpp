@@ -1,7 +1,7 @@
 // Labels: data that is sealed under an item's VUF value, so that only a client with the item can
 // read it. This is the project's own; halftree-encodings(5) gives the bytes.
 //
-// A seal is SIV. A hash of the item's key and the label is both the nonce and the check. So runs
+// A seal is SIV. A hash of its key and the label is both the nonce and the check. So runs
 // and shards agree on every byte, and yet a label that changes never meets its old key stream. Two
 // versions show only whether it changed.
 //
@@ -24,24 +24,30 @@ inline constexpr size_t kSealOverhead = sizeof(Block) + sizeof(uint16_t);
 /// In an encoding of this label width, where 0 means no labels.
 constexpr size_t seal_bytes(size_t width) { return width == 0 ? 0 : kSealOverhead + width; }
 
+using LabelKey = crypto::Digest;
+
+/// Hides an item's label key from all but the server, or gives it back. `tag` is the item's.
+LabelKey toggle_wrap(const SecretKey& server, Tag tag, const LabelKey& key);
+
 /// It belongs to one thread.
 class LabelCipher {
  public:
-  /// The seal is not padded, and is valid until the next call.
-  Bytes seal(const Scalar& input, const G1::Compressed& value, std::string_view label);
+  /// That of an item's first label.
+  LabelKey key_of(const Scalar& input, const G1::Compressed& value);
 
-  /// Nothing, unless `seal` was made for this item.
-  std::optional<std::string> open(const Scalar& input, const G1::Compressed& value, Bytes seal);
+  /// The seal is not padded, and is valid until the next call.
+  Bytes seal(const LabelKey& key, std::string_view label);
+
+  /// Nothing, unless `seal` was made under `key`.
+  std::optional<std::string> open(const LabelKey& key, Bytes seal);
 
  private:
-  void enter(const Scalar& input, const G1::Compressed& value);
-  Block nonce_of(Bytes label);
-  void apply_stream(const Block& nonce, MutableBytes text);
+  Block nonce_of(const LabelKey& key, Bytes label);
+  void apply_stream(const LabelKey& key, const Block& nonce, MutableBytes text);
 
   crypto::Sha256 key_hash_{"halftree PSI label key"};
   crypto::Sha256 nonce_hash_{"halftree PSI label nonce"};
   crypto::Sha256 stream_hash_{"halftree PSI label stream"};
-  Secret<crypto::Digest> key_;
   SecretVector<Block> stream_;
   SecretBytes text_;
 };

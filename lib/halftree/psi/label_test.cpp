@@ -10,12 +10,13 @@ using namespace testing;
 
 struct Sealing {
   Buffer sealed(const std::string& label, size_t width = 40) {
-    return copy_of(LabelPadder(psi_key(), width).pad(cipher.seal(input, value, label)));
+    return copy_of(LabelPadder(psi_key(), width).pad(cipher.seal(key, label)));
   }
 
   Scalar input = scalar_of(7);
   G1::Compressed value = crypto::bls::compress(g1_times(scalar_of(8)));
   LabelCipher cipher;
+  LabelKey key = cipher.key_of(input, value);
 };
 
 TEST_CASE_METHOD(Sealing, "A label of any length opens from its padded seal", "[psi]") {
@@ -25,7 +26,7 @@ TEST_CASE_METHOD(Sealing, "A label of any length opens from its padded seal", "[
     for (const size_t width : {std::max<size_t>(size, 1), kMaxLabelBytes}) {
       const Buffer seal = sealed(label, width);
       REQUIRE(seal.size() == 18 + width);
-      REQUIRE((cipher.open(input, value, seal) == label));
+      REQUIRE((cipher.open(key, seal) == label));
     }
   }
   CHECK_THAT(refusal([&] { sealed("abc", 2); }), says("longer than the label width"));
@@ -33,12 +34,13 @@ TEST_CASE_METHOD(Sealing, "A label of any length opens from its padded seal", "[
 
 TEST_CASE_METHOD(Sealing, "A seal opens for no other item, and not once it is altered", "[psi]") {
   const Buffer seal = sealed("hello");
-  CHECK_FALSE(cipher.open(scalar_of(8), value, seal));
-  CHECK_FALSE(cipher.open(input, crypto::bls::compress(g1_times(scalar_of(9))), seal));
+  CHECK_FALSE(cipher.open(cipher.key_of(scalar_of(8), value), seal));
+  CHECK_FALSE(
+      cipher.open(cipher.key_of(input, crypto::bls::compress(g1_times(scalar_of(9)))), seal));
   for (size_t bit = 0; bit < 8 * (kSealOverhead + 5); ++bit) {
     Buffer altered = seal;
     flip_bit(altered, bit);
-    REQUIRE_FALSE(cipher.open(input, value, altered));
+    REQUIRE_FALSE(cipher.open(key, altered));
   }
 }
 

@@ -32,7 +32,7 @@ struct Manifest {
 
   PublicKey key;
   uint64_t serial = 0;
-  uint64_t count = 0;
+  uint64_t count = 0;  ///< Of tags: one for each item, or for each of its labels.
   uint64_t capacity = 1;
   uint64_t file_bytes = 0;
   uint32_t label_width = 0;  ///< 0 without labels.
@@ -43,6 +43,9 @@ struct Manifest {
 
   /// The part of a whole tag that the encoding keeps.
   Tag cut(Tag tag) const { return tag >> (8 * sizeof tag - tag_bits); }
+
+  /// Whether an item can have several labels.
+  bool has_further_slots() const { return label_width > 0 && !rule.is_version_1(); }
 
   /// Throws CheckFailed unless this, of the file `name`, is under `wanted`, from the file `source`.
   void require_key(const PublicKey& wanted, std::string_view name, std::string_view source) const;

@@ -85,11 +85,11 @@ class PartReader {
         throw BadInput("its entries do not add up to its count");
       return std::nullopt;
     }
-    const Entry entry = Entry::read(frame_, part_.longest_label.has_value());
-    if (count_++ > 0 && entry.tag <= last_) throw BadInput("its tags are out of order");
+    const Entry entry = Entry::read(frame_, part_.longest_label.has_value(), !part_.has_macs);
+    if (count_++ > 0 && !(last_ < entry.rank())) throw BadInput("its tags are out of order");
     if (entry.seal.size() > kSealOverhead + part_.longest_label.value_or(0))
       throw BadInput("it holds a longer label than its header says");
-    last_ = entry.tag;
+    last_ = entry.rank();
     return entry;
   }
 
@@ -110,7 +110,7 @@ class PartReader {
   std::optional<MacChain> macs_;
   ByteReader frame_{Bytes{}};
   uint64_t count_ = 0;
-  Tag last_ = 0;
+  Rank last_{};
 };
 
 }  // namespace

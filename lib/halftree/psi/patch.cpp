@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "halftree/psi/encoding_writer.hpp"
-#include "halftree/psi/label.hpp"
+#include "halftree/psi/spread.hpp"
 
 namespace halftree::psi {
 namespace {
@@ -38,16 +38,17 @@ struct Edit {
 
 using EditSource = std::function<std::optional<Edit>()>;
 
-// Is told of each edit, and of the seal of the entry that it met, if any.
-using EditReport = std::function<void(const Edit&, std::optional<Bytes> met)>;
+// Is told of each edit that changes anything.
+using EditReport = std::function<void(const Edit&)>;
 
 // Copies `old`, with edits whose tags strictly ascend. Each meets the first entry with its tag.
 void rewrite(const Encoding& old, const EditSource& edits, EncodingWriter& writer,
              const EditReport& report, const PatchProgress& progress) {
   std::optional<Edit> edit = edits();
   const auto make = [&](std::optional<Bytes> met) {
-    if (edit->action == Edit::Action::put) writer.add(edit->tag, edit->seal);
-    report(*edit, met);
+    const bool is_put = edit->action == Edit::Action::put;
+    if (is_put) writer.add(edit->tag, edit->seal);
+    if (met ? !is_put || !std::ranges::equal(*met, edit->seal) : is_put) report(*edit);
     edit = edits();
   };
   old.verify([&](const Leaf& leaf) {
@@ -61,11 +62,78 @@ void rewrite(const Encoding& old, const EditSource& edits, EncodingWriter& write
   while (edit) make(std::nullopt);
 }
 
-// Joins the two lists, with one edit for each cut tag.
+// Looks up the items of a change, in batches. It counts what befalls them, and gives `stale` the
+// tags of all entries that they had.
+class Survey {
+ public:
+  Survey(const Encoding& old, const SecretKey& key, Update& update, EntrySorter& stale)
+      : old_(old), key_(key), update_(update), stale_(stale), filler_(key, old.manifest()) {}
+
+  void run(const Changes& changes) {
+    std::optional<Entry> removed = changes.removed();
+    for_each_entry(changes.added(), [&](const Entry& added) {
+      for (; removed && removed->tag < added.tag; removed = changes.removed()) enter(*removed);
+      Item& item = enter(added);
+      item.is_added = true;
+      item.difference ^= filler_.place(added).nonce();
+    });
+    for (; removed; removed = changes.removed()) enter(*removed);
+    end_batch();
+  }
+
+ private:
+  static constexpr size_t kBatchItems = size_t{1} << 17;
+
+  struct Item {
+    Slot first;
+    Block difference{};  // The XOR of its old nonces and its new ones.
+    bool is_added = false;
+    bool is_held = false;
+  };
+
+  Item& enter(const Entry& entry) {
+    expects(entry.seal.empty() == (old_.manifest().label_width == 0),
+            "changes have labels just if the encoding has");
+    if (!items_.empty() && items_.back().first.tag == entry.tag) return items_.back();
+    if (items_.size() == kBatchItems) end_batch();
+    items_.push_back({{entry.tag, toggle_wrap(key_, entry.tag, entry.wrapped_key)}});
+    return items_.back();
+  }
+
+  void end_batch() {
+    find_slots_vartime(
+        old_, items_.size(), [&](size_t i) { return items_[i].first; },
+        [&](size_t i, Tag tag, Bytes seal) {
+          items_[i].is_held = true;
+          items_[i].difference ^= Entry{tag, seal}.nonce();
+          stale_.add({tag});
+        });
+    for (const Item& item : items_) ++count_for(item);
+    items_.clear();
+  }
+
+  uint64_t& count_for(const Item& item) {
+    if (!item.is_added) return item.is_held ? update_.removed : update_.absent;
+    if (!item.is_held) return update_.added;
+    return item.difference == Block{} ? update_.present : update_.relabelled;
+  }
+
+  const Encoding& old_;
+  const SecretKey& key_;
+  Update& update_;
+  EntrySorter& stale_;
+  SlotFiller filler_;
+  SecretVector<Item> items_;
+};
+
+// Joins the entries to put and those to remove, with one edit for each cut tag.
 class Editor {
  public:
-  Editor(const Changes& changes, const SecretKey& key, const Manifest& manifest)
-      : changes_(changes), manifest_(manifest), padder_(key, manifest.label_width) {}
+  Editor(EntrySource puts, EntrySource removals, const SecretKey& key, const Manifest& manifest)
+      : puts_(std::move(puts)),
+        removals_(std::move(removals)),
+        manifest_(manifest),
+        padder_(key, manifest.label_width) {}
 
   std::optional<Edit> next() {
     if (!added_ && !removed_) return std::nullopt;
@@ -73,8 +141,8 @@ class Editor {
     const Edit edit = cut(added_) == tag
                           ? Edit{Edit::Action::put, tag, padder_.pad(added_.value().seal)}
                           : Edit{Edit::Action::remove, tag};
-    while (cut(added_) == tag) added_ = changes_.added();
-    while (cut(removed_) == tag) removed_ = changes_.removed();
+    while (cut(added_) == tag) added_ = puts_();
+    while (cut(removed_) == tag) removed_ = removals_();
     return edit;
   }
 
@@ -83,11 +151,12 @@ class Editor {
     return entry ? manifest_.cut(entry->tag) : ~Tag{0};
   }
 
-  const Changes& changes_;
+  EntrySource puts_;
+  EntrySource removals_;
   const Manifest& manifest_;
   LabelPadder padder_;
-  std::optional<Entry> added_ = changes_.added();
-  std::optional<Entry> removed_ = changes_.removed();
+  std::optional<Entry> added_ = puts_();
+  std::optional<Entry> removed_ = removals_();
 };
 
 crypto::Sha256 start_hash(const crypto::Digest& base) {
@@ -159,16 +228,16 @@ Update update_encoding(const Encoding& old, const SecretKey& key, uint64_t seria
   expects(serial > update.manifest.serial, "a later version has a higher serial");
   destination.require_serial(key.public_key(), serial);
   update.manifest.serial = serial;
+  EntrySorter stale = changes.room.sorter(false, 4);
+  Survey(old, key, update, stale).run(changes);
+  Spread added(key, old.manifest(), changes.added, changes.room.sorter(true, 4));
+
   EncodingWriter writer(next, update.manifest);
   std::optional<PatchWriter> edits;
   if (patch != nullptr) edits.emplace(*patch, old.manifest());
 
-  Editor editor(changes, key, old.manifest());
-  const auto report = [&](const Edit& edit, std::optional<Bytes> met) {
-    const bool is_put = edit.action == Edit::Action::put;
-    if (is_put && met && std::ranges::equal(*met, edit.seal)) return void(++update.present);
-    if (!is_put && !met) return void(++update.absent);
-    ++(!is_put ? update.removed : met ? update.relabelled : update.added);
+  Editor editor(added.entries(), stale.sorted(), key, old.manifest());
+  const auto report = [&](const Edit& edit) {
     if (edits) edits->add(edit);
   };
   rewrite(old, [&] { return editor.next(); }, writer, report, progress);
@@ -235,9 +304,7 @@ void Patch::apply(const Encoding& old, file::Sink& next, const Destination& dest
   destination.require_version(manifest_);
   draft.serial = manifest_.serial;
   EncodingWriter writer(next, draft);
-  rewrite(
-      old, edits_in(frames_, manifest_), writer, [](const Edit&, std::optional<Bytes>) {},
-      progress);
+  rewrite(old, edits_in(frames_, manifest_), writer, [](const Edit&) {}, progress);
   if (writer.end_pages().digest() != manifest_.digest())
     throw CheckFailed("the patch does not give the encoding that it announces; fetch a whole copy");
   writer.finish(signed_manifest_);

@@ -10,12 +10,15 @@
 
 namespace halftree::psi {
 
-/// Both have whole tags, in ascending order. An item that is in both ends up in the set.
+/// Both have whole tags, in ascending order of rank, and labels just if the encoding has them. An
+/// item that is added has only the labels given here, even if it is also removed.
 struct Changes {
-  EntrySource added;  ///< With labels just if the encoding has them.
-  EntrySource removed;
+  EntryPass added;
+  EntrySource removed;  ///< Any labels will do: they bring the items' keys.
+  SortRoom room{};      ///< The update takes half of it.
 };
 
+/// The counts are of items.
 struct Update {
   Manifest manifest;
   uint64_t added = 0;

@@ -20,9 +20,9 @@ struct Versions {
     old = encoding_of(key, held, capacity, rule);
     file::MemorySink next_sink;
     file::MemorySink patch_sink;
-    const Update made =
-        update_encoding(open_encoding(old), key, 2, {source_of(added), source_of(removed)},
-                        next_sink, &patch_sink, {.allows_empty = true}, ignore);
+    const Update made = update_encoding(open_encoding(old), key, 2,
+                                        {[&] { return source_of(added); }, source_of(removed)},
+                                        next_sink, &patch_sink, {.allows_empty = true}, ignore);
     next = copy_of(next_sink.bytes);
     patch = copy_of(patch_sink.bytes);
     return made;
@@ -97,6 +97,14 @@ TEST_CASE_METHOD(Versions, "A patch of several frames applies", "[psi]") {
   update({}, sorted_tags(20'000), {}, 20'000);
   CHECK(Unsealed(patch).frames.size() > 3);
   CHECK((patched(patch) == next));
+}
+
+TEST_CASE_METHOD(Versions, "A change of more items than a batch is counted whole", "[psi][large]") {
+  const Tags tags = sorted_tags(140'000);
+  const Update made = update({tags.begin() + 10, tags.end()}, {tags.begin() + 5, tags.end() - 7},
+                             tags, tags.size());
+  CHECK(std::array{made.absent, made.added, made.present, made.removed, made.manifest.count} ==
+        std::array<uint64_t, 5>{5, 5, 139'983, 7, 139'988});
 }
 
 TEST_CASE_METHOD(Versions, "A set may fill its capacity, and not pass it", "[psi]") {

@@ -43,7 +43,7 @@ struct Encode {
         [&]() -> std::optional<Item> {
           if (made == kItems) return std::nullopt;
           item = "user" + std::to_string(++made) + "@example.org";
-          return Item{item, made, label};
+          return Item{item, label};
         },
         [&](const Entry& entry) { sorter.add(entry); });
     file::MemorySink sink;
@@ -88,8 +88,8 @@ struct LookUp : Million {
 struct Copy : Million {
   uint64_t operator()() {
     next.bytes.clear();
-    update_encoding(encoding, key, 1, {added.sorted(), merged({})}, next, nullptr, {},
-                    [](uint64_t) {});
+    update_encoding(encoding, key, 1, {[&] { return added.sorted(); }, merged({})}, next, nullptr,
+                    {}, [](uint64_t) {});
     return kCount;
   }
 

@@ -5,6 +5,7 @@
 
 #include "halftree/psi/encoding.hpp"
 #include "halftree/psi/encoding_writer.hpp"
+#include "halftree/psi/spread.hpp"
 
 namespace halftree::psi {
 
@@ -71,7 +72,7 @@ void require_successor(const Manifest& next, const Manifest& served, bool allows
 }
 
 Manifest publish(file::Sink& sink, const Destination& destination, const SecretKey& key,
-                 const SortedSet& set, const Choices& choices) {
+                 const SortedSet& set, const Choices& choices, const SortRoom& room) {
   Manifest draft{.key = key.public_key(), .rule = set.rule};
   if (set.longest_label) {
     draft.label_width = choices.label_width.value_or(std::max<uint32_t>(*set.longest_label, 1));
@@ -81,17 +82,17 @@ Manifest publish(file::Sink& sink, const Destination& destination, const SecretK
     throw BadInput("--label-width is for a set with labels, from --label-column");
   }
 
-  uint64_t count = 0;
-  for_each_entry(set.pass(), [&](const Entry& /*entry*/) { ++count; });
+  Spread spread(key, draft, set.pass, room.sorter(true, 2));
+  const uint64_t count = spread.count();
   destination.require_count(count);
   draft.capacity = choices.capacity.value_or(std::clamp<uint64_t>(2 * count, 1, kMaxCapacity));
   if (count > draft.capacity) {
-    throw BadInput("the set has ", count, " items, more than the capacity of ", draft.capacity,
-                   "; raise --capacity");
+    throw BadInput("the set has ", count, set.longest_label ? " labels" : " items",
+                   ", more than the capacity of ", draft.capacity, "; raise --capacity");
   }
   draft.serial = choices.serial.value_or(destination.next_serial(draft.key));
   destination.require_serial(draft.key, draft.serial);
-  Manifest manifest = write_encoding(sink, key, draft, set.pass());
+  Manifest manifest = write_encoding(sink, key, draft, spread.entries());
   destination.require_version(manifest);
   return manifest;
 }

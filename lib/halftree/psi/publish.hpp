@@ -9,7 +9,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "halftree/psi/entry.hpp"
+#include "halftree/psi/entry_sorter.hpp"
 #include "halftree/psi/manifest.hpp"
 
 namespace halftree::psi {
@@ -54,11 +54,12 @@ void require_successor(const Manifest& next, const Manifest& served, bool allows
 struct SortedSet {
   items::Rule rule;
   std::optional<uint32_t> longest_label;  ///< If it has labels.
-  std::function<EntrySource()> pass;      ///< Over all entries. It is called twice.
+  EntryPass pass;                         ///< It is called twice.
 };
 
-/// Settles what `choices` leaves open, and writes the encoding. Throws BadInput.
+/// Settles what `choices` leaves open, and writes the encoding. It takes half of `room`, and only
+/// if items have several labels. Throws BadInput.
 Manifest publish(file::Sink& sink, const Destination& destination, const SecretKey& key,
-                 const SortedSet& set, const Choices& choices);
+                 const SortedSet& set, const Choices& choices, const SortRoom& room);
 
 }  // namespace halftree::psi

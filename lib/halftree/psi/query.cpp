@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "halftree/file/framed.hpp"
-#include "halftree/psi/label.hpp"
+#include "halftree/psi/slots.hpp"
 
 namespace halftree::psi {
 namespace {
@@ -86,31 +86,57 @@ void Query::for_each_row(const Visit& visit) const {
   }
 }
 
-void Query::for_each_match(const Encoding& encoding, const std::function<void()>& start,
-                           const Visit& visit) const {
+Query::Matches Query::for_each_match(const Encoding& encoding, const std::function<void()>& start,
+                                     const Visit& visit) const {
   expects(encoding.manifest().key == key_ && encoding.manifest().rule == rule_,
           "a query is matched under its own key and rule");
   ItemHasher hasher(key_);
-  std::vector<Tag> tags(values_.size());
-  for (size_t i = 0; i < tags.size(); ++i) tags[i] = hasher.tag_of(inputs_[i], values_[i]);
-  std::vector<Tag> found;
-  file::Spool seals;  // One for each of those.
-  encoding.find_vartime(std::move(tags), [&](Tag tag, Bytes seal) {
-    found.push_back(tag);
+  LabelCipher cipher;
+  const size_t size = seal_bytes(encoding.manifest().label_width);
+  const auto first_slot = [&](size_t i) -> Slot {
+    return {hasher.tag_of(inputs_[i], values_[i]),
+            size == 0 ? LabelKey{} : cipher.key_of(inputs_[i], values_[i])};
+  };
+  struct Found {
+    Tag tag;
+    uint64_t offset;  // Of its seal.
+  };
+  std::vector<Found> found;
+  file::Spool seals;
+  find_slots_vartime(encoding, values_.size(), first_slot, [&](size_t, Tag tag, Bytes seal) {
+    found.push_back({tag, seals.size()});
     seals.append(seal);
   });
+  std::ranges::stable_sort(found, {}, &Found::tag);
   start();
 
-  LabelCipher cipher;
-  std::vector<uint8_t> seal(seal_bytes(encoding.manifest().label_width));
+  std::vector<uint8_t> seal(size);
+  const auto label_in = [&](const Slot& slot) -> std::optional<std::string> {
+    for (const Found& entry : std::ranges::equal_range(found, slot.tag, {}, &Found::tag)) {
+      if (seal.empty()) return "";
+      seals.read(entry.offset, seal);
+      if (std::optional<std::string> label = cipher.open(slot.key, seal)) return label;
+    }
+    return std::nullopt;
+  };
+  Matches matches;
+  std::vector<bool> has_matched(inputs_.size());
   for_each_row([&](const Row& row) {
-    for (const Tag& tag : std::ranges::equal_range(found, hasher.tag_of(row.input, row.value))) {
-      if (seal.empty()) return visit(row);
-      seals.read(static_cast<size_t>(&tag - found.data()) * seal.size(), seal);
-      if (const std::optional<std::string> label = cipher.open(row.input, row.value, seal))
-        return visit({row.input, row.value, row.text, *label});
+    const auto place = static_cast<size_t>(&row.input - inputs_.data());
+    Secret<Slot> slot(first_slot(place));
+    std::optional<std::string> label = label_in(*slot);
+    if (!label) return;
+    ++matches.rows;
+    has_matched[place] = true;
+    for (bool is_further = false; label; is_further = true) {
+      visit({row.input, row.value, row.text, *label, is_further});
+      if (!encoding.manifest().has_further_slots()) return;
+      *slot = slot->next();
+      label = label_in(*slot);
     }
   });
+  matches.items = static_cast<uint64_t>(std::ranges::count(has_matched, true));
+  return matches;
 }
 
 void Query::verify(crypto::Random& random, unsigned threads) const {

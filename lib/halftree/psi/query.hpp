@@ -1,7 +1,8 @@
 // A client's side of one intersection: its rows, their distinct inputs, and the VUF values that the
 // server helped it to. It can be saved, and matched later against any encoding under the same key.
 //
-// It holds 32 bytes for each row and 48 for each distinct item. The rows' text goes to a spool.
+// It holds 32 bytes for each row and 48 for each distinct item, and while it matches, 32 for each
+// entry that it finds. The rows' text and the seals go to spools.
 // Sorting and look-ups take time that depends on the hashed items.
 #pragma once
 
@@ -50,17 +51,25 @@ class Query {
     const G1::Compressed& value;
     std::string_view text;
     std::string_view label{};  ///< Of a match. It is whatever the server chose.
+    bool is_further = false;   ///< Whether the row has just come with another label.
   };
   using Visit = std::function<void(const Row&)>;
 
   /// In the order in which they were added.
   void for_each_row(const Visit& visit) const;
 
-  /// The rows that `encoding` holds. It does all look-ups, and so throws if it will, before it
-  /// calls `start`. The encoding must have this key and rule, and have been verified: a look-up
+  struct Matches {
+    uint64_t rows = 0;
+    uint64_t items = 0;  ///< Distinct ones.
+  };
+
+  /// The rows that `encoding` holds, once for each of their labels. It does all look-ups, and so
+  /// throws if it will, before it calls `start`.
+  ///
+  /// The encoding must have this key and rule, and have been verified: a look-up
   /// fails only at the pages that it reads. With labels, an entry matches only if its seal opens.
-  void for_each_match(const Encoding& encoding, const std::function<void()>& start,
-                      const Visit& visit) const;
+  Matches for_each_match(const Encoding& encoding, const std::function<void()>& start,
+                         const Visit& visit) const;
 
   /// Verifies the values again. Throws CheckFailed.
   void verify(crypto::Random& random, unsigned threads) const;

@@ -66,6 +66,15 @@ TEST_CASE("A query asks once for each item, and matches rows in their order", "[
   CHECK(matches_of(answered_query({}), {"a"}) == Texts{"n,item"});
 }
 
+TEST_CASE("Matching counts rows, and distinct items", "[psi]") {
+  const Buffer set = encoding_of(psi_key(), plain_tags(psi_key(), {"a", "c", "d"}));
+  const Query::Matches matches =
+      answered_query({"c", "a", "x", "c", "c", "x"})
+          .for_each_match(open_encoding(set), [] {}, [](const Query::Row&) {});
+  CHECK(matches.rows == 4);
+  CHECK(matches.items == 2);
+}
+
 TEST_CASE("Matching gives out nothing if a page is altered, or the key or rule differs", "[psi]") {
   const Tags tags = plain_tags(psi_key(), {"a"});
   bool started = false;

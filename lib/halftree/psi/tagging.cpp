@@ -29,8 +29,7 @@ class Tagger final : public Worker {
       if (!item) break;
       text_.append(bytes_of(item->text));
       text_.append(bytes_of(item->label));
-      rows_.push_back(
-          {item->text.size(), item->label.size(), tagging_.has_labels ? item->line : 0});
+      rows_.push_back({item->text.size(), item->label.size()});
     }
     if (rows_.empty()) return false;
     if (tagging_.journal != nullptr) {
@@ -56,10 +55,14 @@ class Tagger final : public Worker {
     text = ByteReader(text_);
     for (size_t i = 0; i < inputs.size(); ++i) {
       const G1::Compressed value = crypto::bls::compress(values[i]);
-      Entry entry{hasher_.tag_of(inputs[i], value), rows_[i].line};
+      Entry entry{hasher_.tag_of(inputs[i], value)};
       text.take(rows_[i].item_bytes);
       const Bytes label = text.take(rows_[i].label_bytes);
-      if (tagging_.has_labels) entry.seal = cipher_.seal(inputs[i], value, text_of(label));
+      if (tagging_.has_labels) {
+        const Secret<LabelKey> key(cipher_.key_of(inputs[i], value));
+        entry.seal = cipher_.seal(*key, text_of(label));
+        entry.wrapped_key = toggle_wrap(tagging_.key, entry.tag, *key);
+      }
       entry.write(entries_);
     }
   }
@@ -74,12 +77,11 @@ class Tagger final : public Worker {
   struct Row {
     uint64_t item_bytes;
     uint64_t label_bytes;
-    uint64_t line;
   };
 
   // Of all that the job's entries depend on. The key makes it a secret.
   crypto::Digest job_digest() const {
-    return crypto::Sha256("halftree PSI job key")
+    return crypto::Sha256("halftree PSI job")
         .write(tagging_.key.scalar())
         .write(uint8_t{tagging_.has_labels})
         .write(uint64_t{rows_.size()})

@@ -13,7 +13,6 @@ namespace halftree::psi {
 
 struct Item {
   std::string_view text;
-  uint64_t line = 0;
   std::string_view label{};  ///< At most kMaxLabelBytes.
 };
 

@@ -148,7 +148,8 @@ void psi_encoding(Random& secrets, const Keep& keep) {
       [&]() -> std::optional<psi::Item> {
         secrets.fill(text);
         if (left == 0) return std::nullopt;
-        return psi::Item{text_of(text), left--, text_of(text)};
+        --left;
+        return psi::Item{text_of(text), text_of(text)};
       },
       [&](const psi::Entry& entry) { keep(padder.pad(entry.seal)); });
 }
