@@ -48,7 +48,11 @@ void read_numbers(const Call& call, fss::MultiFunction& function) {
   }
 }
 
-Options keyword_options() { return set_options() + Options{normalize_option()}; }
+Options keyword_options() {
+  return set_options() +
+         Options{normalize_option(),
+                 {"--weight-column", "NAME", "With --column: the column that has the weights"}};
+}
 
 // What the keys are made to hold. `most` is what --max-points gives, if anything.
 uint64_t room_for(const Call& call, uint64_t most, size_t lines) {

@@ -217,8 +217,7 @@ def test_a_header_is_no_item(header, item, is_table):
     )
     assert "2 rows read, 0 empty, 1 repeated; 1 encoded" in said(encode(data, flags))
     assert printed(query(data, flags)) == lines(*[header] * is_table, item, item)
-    said(encode(data, "--kind text --no-header"))
-    assert printed(query(data)) == lines(item, item) or header == "Kundennummer"
+    assert "3 encoded" in said(encode(data, "--kind text --no-header"))
 
 
 def test_a_final_control_z():
@@ -302,7 +301,7 @@ def test_a_header_of_two_lines():
 def test_an_update_is_read_as_the_set_was(items):
     said(encode(table(items[0]), KEY))
     Path("more").write_text(table(*items))
-    update = "psi-update e --key k --add more --out e"
+    update = "psi-update e --key k --add more --out next"
     fails(2, "--column", update)
     fails(2, "are of the kind", f"{update} {KEY} --kind date")
     assert "1 added, 1 already there" in said(run(f"{update} {KEY}"))
@@ -336,7 +335,8 @@ def test_an_encoding_of_format_1_keeps_its_rules():
         Path(copy).write_bytes((samples / name).read_bytes())
     assert printed(query(lines(7, "007", "7.0", "1.23457E+11"))) == lines(7)
     Path("more").write_text(lines("email", "NULL"))
-    said(run("psi-update e --key k --add more --out e"))
+    said(run("psi-update e --key k --add more --out next"))
+    Path("next").replace("e")
     assert printed(query(lines("email", "NULL", "Email"))) == lines("email", "NULL")
 
     Path("e").write_bytes((samples / "psi-table.enc").read_bytes())

@@ -39,7 +39,7 @@ Guess guess_kind(std::span<const std::string> cells, Kind expected, std::string_
     if (values.empty()) is_markup |= starts_markup(text);
     if (!is_missing(text) && !says_nothing(text) && !is_heading(text)) values.emplace(text);
   }
-  if (values.empty()) return {expected};
+  if (values.empty()) return {expected, false};
 
   std::map<Kind, size_t> shown;
   for (const std::string& value : values) ++shown[kind_shown(value)];
@@ -51,14 +51,16 @@ Guess guess_kind(std::span<const std::string> cells, Kind expected, std::string_
     const auto fitting = static_cast<size_t>(std::ranges::count_if(
         values, [&](const std::string& value) { return fits(kind, value, region); }));
     if (2 * fitting <= values.size()) continue;
-    if (values.size() - fitting <= std::max<size_t>(1, values.size() / 4)) return {kind};
+    // A heading that promises another kind is evidence too.
+    const size_t allowed = expected == kind || expected == Kind::text ? 1 : 0;
+    if (values.size() - fitting <= std::max(allowed, values.size() / 4)) return {kind};
     guess.near = kind;
   }
 
   const auto holders = static_cast<size_t>(std::ranges::count_if(values, [](const auto& value) {
     return kind_shown(value) == Kind::text && holds_item(value);
   }));
-  guess.holds_more = is_markup || (2 * holders >= values.size() && holders > shown[Kind::email]);
+  guess.holds_more = is_markup || 2 * holders > values.size();
   return guess;
 }
 

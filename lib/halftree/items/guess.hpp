@@ -10,6 +10,7 @@ namespace halftree::items {
 
 struct Guess {
   Kind kind = Kind::text;
+  bool is_shown = true;  ///< Whether any cell had a value.
   /// For text: a kind that most cells have, but too few to be plain.
   Kind near = Kind::text;
   /// For text: whether the cells seem to be records or markup, with the items inside them.

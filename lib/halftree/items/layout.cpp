@@ -149,11 +149,11 @@ bool starts_with_header(const TextFile& file, std::span<const CsvRow> rows,
            (is_text(first) && rows.size() > 1 && std::ranges::none_of(rows.subspan(1), is_text));
   };
   // Column::index_in refuses these rows.
-  if (any_column([&](const Column& column) { return column.index() >= first.size(); }))
-    return is_word(first.text());
   if (!has_any(first.text(), "@") &&
       any_column([&](const Column& column) { return column.is_ambiguous_in(first); }))
     return true;
+  if (any_column([&](const Column& column) { return column.index() >= first.size(); }))
+    return is_word(first.text());
 
   const std::string place = file.place(first.line());
   if (any_column([&](const Column& column) { return is_value(first[column.index()]); })) {

@@ -14,6 +14,7 @@ using Cell = items::CellReader::Cell;
 using Role = SetReader::Row::Role;
 
 constexpr size_t kNamedMisfits = 10;
+constexpr uint64_t kRowsBeforeDescription = 100'000;
 constexpr uint64_t kFewMisfits = 3;
 
 }  // namespace
@@ -110,6 +111,11 @@ Role SetReader::make_item(const items::Row& row) {
   return Role::item;
 }
 
+// A short file that is refused gets its error alone, and a long one is described in good time.
+void SetReader::describe() {
+  if (!description_.empty()) file_.note(std::exchange(description_, {}));
+}
+
 void SetReader::finish() {
   const bool lost_a_word = !list_header_.empty() && !items::is_heading(list_header_);
   for (size_t i = 0; i < readers_.size(); ++i) {
@@ -124,14 +130,15 @@ void SetReader::finish() {
         file_.place(std::max<uint64_t>(column.first_misfit, 1)), ": ",
         has_none ? "no item is " : "most items are not ", items::noun_of(kind),
         table_.is_list() ? "; if lines hold more, give --column, and perhaps --separator"
-                         : "; is this the right column?",
-        has_none ? "" : concat(" To compare the others as text, give --kind ", name_of(kind)));
+                         : "; check --column",
+        has_none ? "" : concat(". To compare the others as text, give --kind ", name_of(kind)));
   }
   if (const auto lines = paddings_ ? paddings_->find_pair() : std::nullopt) {
     throw Misread(file_.place(lines->second), ": it differs from line ", lines->first,
                   " only by zeros, as 7 from 007; give --kind number if they are the same, or ",
                   "have the set made with --kind text if not");
   }
+  describe();
   if (misfit_rows_ == 0) return;
   std::string lines;
   for (const uint64_t line : misfit_lines_) lines += concat(lines.empty() ? "" : ", ", line);
@@ -152,6 +159,7 @@ std::optional<SetReader::Row> SetReader::next_row(Wait wait) {
                    "every line a weight, or none");
   }
   const Role role = is_header(*row) ? Role::header : make_item(*row);
+  if (rows() == kRowsBeforeDescription) describe();
   ++counts_.at(static_cast<size_t>(role));
   return Row{role, role == Role::item ? item_ : std::string_view(), row->text, row->line,
              has_labels() ? row->cells.back() : std::string_view()};

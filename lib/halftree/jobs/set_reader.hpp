@@ -102,6 +102,7 @@ class SetReader {
   std::optional<items::Row> settled_row(items::Wait wait);
   bool is_header(const items::Row& row);
   Row::Role make_item(const items::Row& row);
+  void describe();
   void finish();
 
   template <class Action>
@@ -115,6 +116,7 @@ class SetReader {
   size_t columns_;
 
   items::Rule rule_;
+  std::string description_;      // Until the user has been told.
   std::vector<Column> readers_;  // None if an item is the exact bytes of a line.
   RowQueue waiting_;
   std::optional<Paddings> paddings_;

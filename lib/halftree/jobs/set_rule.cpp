@@ -63,46 +63,44 @@ std::optional<Form> SetReader::told_form(size_t column) const {
 
 items::Guess SetReader::guess(size_t column) {
   std::vector<std::string> cells = table_.sample(column);
-  std::string heading(table_.name(column));
-  std::erase_if(cells, [&](const std::string& cell) {
-    return items::trimmed(cell).empty() || items::trimmed(cell) == heading;
-  });
-  const auto guess_of = [&](std::span<const std::string> values, std::string_view name) {
+  std::erase_if(cells, [](const std::string& cell) { return items::trimmed(cell).empty(); });
+  const auto guess_under = [&](std::string_view heading) {
+    std::vector<std::string> values = cells;
+    std::erase_if(values, [&](const std::string& cell) {
+      return items::equal_but_for_case(items::trimmed(cell), heading);
+    });
     const items::Locale& locale = request_.locale;
-    const Kind flagged = !locale.region.empty() ? Kind::phone
-                         : locale.date_order    ? Kind::date
-                                                : Kind::text;
-    const Kind expected =
-        columns_ == 1 && flagged != Kind::text ? flagged : items::kind_under(name);
+    Kind expected = items::kind_under(heading);
+    if (columns_ == 1 && locale.date_order) expected = Kind::date;
+    if (columns_ == 1 && !locale.region.empty()) expected = Kind::phone;
     return items::guess_kind(values, expected, locale.region);
   };
-  if (table_.is_list() && !request_.table.no_header && !request_.keeps_missing &&
-      cells.size() > 1 && items::is_word(cells[0])) {
-    const items::Guess below = guess_of(std::span(cells).subspan(1), cells[0]);
-    const bool is_strict = below.kind != Kind::text && below.kind != Kind::name;
-    if (is_strict || items::is_heading(cells[0])) return below;
+  if (table_.is_list() && !request_.table.no_header && !request_.keeps_missing && !cells.empty() &&
+      items::is_word(cells[0])) {
+    const items::Guess below = guess_under(items::trimmed(cells[0]));
+    if (items::is_heading(cells[0]) || (below.is_shown && !Form{below.kind}.takes_any_line()))
+      return below;
   }
-  return guess_of(cells, heading);
+  return guess_under(table_.name(column));
 }
 
 // Text and names take any line, so nothing else would show that a whole record is not an item.
 void SetReader::refuse_records(const items::Guess& guess) {
-  const bool is_table = table_.is_list() && items::looks_like_table(file_);
-  if (is_vouched() || !(is_table || guess.holds_more)) return;
-  const char* const advice =
-      is_table ? "it looks like a table; give --column"
-      : guess.holds_more && table_.is_list()
-          ? "no line is an e-mail address or a digest, but lines seem to hold them, or markup; "
-            "take the items out, or give --column 1 --no-header --separator : for ITEM:MORE, and "
-            "perhaps --label-column 2"
-          : "its cells hold more than an e-mail address or a digest; keep one in each";
-  throw items::Misread(file_.name(), ": ", advice,
-                       ". If each is an item as it stands, give --kind ",
-                       name_of(rule_.forms[0].kind));
+  if (is_vouched() || !table_.is_list()) return;
+  const bool is_table = items::looks_like_table(file_);
+  if (!is_table && !guess.holds_more) return;
+  throw items::Misread(
+      file_.name(),
+      is_table
+          ? ": it looks like a table; give --column"
+          : ": its lines seem to be markup, or to hold more than an item; take the items out, or "
+            "for ITEM:MORE give --column 1 --no-header --separator : and perhaps --label-column 2",
+      ". If each line is an item, give --kind ", name_of(rule_.forms[0].kind));
 }
 
 void SetReader::start(const Rule& rule) {
   rule_ = rule;
+  description_ = rule.description();
   for (const Form& form : rule.forms) {
     readers_.push_back({{form, request_.locale, is_vouched()}});
     if (form.kind == Kind::number && !paddings_ && request_.kinds.empty())
@@ -122,12 +120,10 @@ Rule SetReader::choose_rule() {
   for (size_t i = 0; i < columns_; ++i) {
     if (rule.forms[i].takes_any_line()) refuse_records(guesses[i]);
   }
-  file_.note(rule.description());
   for (const items::Guess& guess : guesses) {
     if (guess.near == Kind::text) continue;
-    file_.note("most items are of the kind ", name_of(guess.near),
-               ", but too many are not; to match ", "their other spellings, give --kind ",
-               name_of(guess.near));
+    description_ += concat(". Most are of the kind ", name_of(guess.near),
+                           "; to match their other spellings, give --kind ", name_of(guess.near));
   }
   return rule;
 }
@@ -143,7 +139,6 @@ void SetReader::follow(const Rule& rule, std::string_view others) {
   }
   start(rule);
   if (columns_ == 1 && rule.forms[0].takes_any_line()) refuse_records(guess(0));
-  file_.note(rule.description());
 }
 
 void SetReader::keep_exact() {
@@ -151,10 +146,11 @@ void SetReader::keep_exact() {
   if (table_.is_list()) return;
   start({std::vector(columns_,
                      Form::of(Kind::text, request_.keeps_missing, items::Normalization()))});
-  if (const Kind kind = guess(0).kind; kind != Kind::text) {
-    file_.note("each cell is taken byte for byte; to give other spellings the same output, give ",
-               "--kind ", name_of(kind));
-  }
+  const Kind kind = guess(0).kind;
+  description_ = "each cell is taken byte for byte";
+  if (kind != Kind::text)
+    description_ +=
+        concat("; to give other spellings the same output, give --kind ", name_of(kind));
 }
 
 }  // namespace halftree::jobs
