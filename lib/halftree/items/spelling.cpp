@@ -95,10 +95,11 @@ Fit spell_phone(std::string_view text, std::string_view region, std::string& out
 Fit spell_digest(std::string_view text, std::string& out) {
   take_around(text, "{", "}");
   (void)(take_prefix(text, "urn:uuid:") || take_prefix(text, "0x") || take_prefix(text, "\\x"));
+  const bool is_in_pairs = text.size() % 3 == 2 && text.find_first_of(": ") == 2;
   std::string digits;
   for (size_t i = 0; i < text.size(); ++i) {
     const char c = lower(text[i]);
-    const bool parts_bytes = (c == ':' || c == ' ') && i % 3 == 2 && i + 2 < text.size();
+    const bool parts_bytes = is_in_pairs && i % 3 == 2 && c == text[2];
     if (is_digit(c) || (c >= 'a' && c <= 'f')) {
       digits += c;
     } else if (i == 0 || (c != '-' && !parts_bytes)) {
@@ -137,6 +138,8 @@ std::string_view plain(std::string_view cell, std::string& scratch) {
   if (!std::ranges::all_of(cell, [](char c) { return c >= ' ' && c <= '~'; })) {
     CodePoints codes = code_points_of(cell);
     simplify(codes);
+    decompose(codes);
+    compose(codes);
     scratch.clear();
     append_code_points(codes, scratch);
     cell = scratch;

@@ -74,8 +74,8 @@ bool SetReader::is_header(const items::Row& row) {
                          !items::is_missing(word) && !items::says_nothing(word);
   if (std::exchange(is_at_top_, false) && (is_strict || items::is_heading(word))) {
     list_header_ = word;
-    file_.note(file_.place(row.line),
-               ": it is taken as the header; if it is data, give --no-header");
+    description_ +=
+        concat(". Line ", row.line, " is taken as the header; if it is data, give --no-header");
   }
   return (!word.empty() && items::equal_but_for_case(word, list_header_)) ||
          (is_strict && items::is_heading(word));
