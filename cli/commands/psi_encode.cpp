@@ -104,6 +104,7 @@ void run(Call& call) {
     outcome = concat(" encoded, digest ", to_hex(manifest.digest()));
   }
   if (journal) call.after_publishing([path = journal->path()] { psi::Journal::remove(path); });
+  encoder.set().explain();
   log::note(encoder.set().summary(encoder.taken() - count), "; ", count, outcome);
 }
 

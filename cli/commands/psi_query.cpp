@@ -125,13 +125,11 @@ void query_server(Call& call) {
   if (refusal) throw BadInput(refusal->what());
   if (query.rows() == 0) refuse_emptying(call, "the input has no items", output);
 
-  const std::string summary = set.summary(query.rows() - count);
-  if (saves) {
-    query.write(output);
-    log::note(summary, "; ", count, " saved");
-  } else {
-    log::note(summary, "; ", print_matches(call, query, *encoding, labels, output));
-  }
+  if (saves) query.write(output);
+  const std::string outcome =
+      saves ? concat(count, " saved") : print_matches(call, query, *encoding, labels, output);
+  set.explain();
+  log::note(set.summary(query.rows() - count), "; ", outcome);
 }
 
 void match_saved(Call& call) {

@@ -59,7 +59,6 @@ void update(Call& call) {
   const auto pass_over = [&](SetEncoder* change) -> psi::EntryPass {
     if (change == nullptr) return [] { return psi::merged({}); };
     change->run(key);
-    log::note(change->set().file().name(), ": ", change->set().summary(std::nullopt));
     return [change] { return change->sorted(); };
   };
   const psi::Changes changes{pass_over(added.get()), pass_over(removed.get())(), room_from(call)};
@@ -68,6 +67,11 @@ void update(Call& call) {
       old, key, serial, changes, output, patch, destination,
       [&](uint64_t count) { progress.advance(count, static_cast<double>(old.manifest().count)); });
   progress.erase();
+  for (SetEncoder* const change : {added.get(), removed.get()}) {
+    if (change == nullptr) continue;
+    change->set().explain();
+    log::note(change->set().file().name(), ": ", change->set().summary(std::nullopt));
+  }
   log::note(made.added, " added, ", made.present, " already there, ",
             made.relabelled > 0 ? concat(made.relabelled, " relabelled, ") : "", made.removed,
             " removed, ", made.absent, " not there; ", made.manifest.count, " encoded, serial ",

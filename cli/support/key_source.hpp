@@ -58,7 +58,7 @@ class KeyFile {
   std::optional<file::ContainerReader> container_;
   std::optional<fss::KeyReader> reader_;
 
-  items::LineReader lines_{input_};
+  items::LineReader lines_{input_, {.remedy = "it is not a halftree file, or is damaged"}};
   file::Armor armor_;
   std::optional<fss::Keys> pending_;  // The last line's keys, which lie in armor_'s buffer.
   file::Header first_header_{};

@@ -51,6 +51,7 @@ uint8_t read_weighted_keywords(const Arguments& arguments, fss::MultiFunction& f
   }
   const size_t repeated =
       function.size() - std::min(function.size(), function.sorted_vartime().alphas.size());
+  set.explain();
   log::note(set.summary(repeated), repeated > 0 ? "; the weights of a repeated keyword add" : "");
   return rule.forms[0].byte();
 }
@@ -71,6 +72,7 @@ Points read_keyword_points(const Arguments& arguments, unsigned bits, uint8_t fo
     if (pending.size() == 4096) flush();
   });
   flush();
+  set.explain();
   log::note(set.summary(set.items() - list.size() / sizeof(Index)));
   return Points(std::move(list));
 }

@@ -179,6 +179,7 @@ void OprfLines::run(const oprf::PublicKey& key, size_t batch, const Evaluator& e
   if (set_.items() == 0 || set_.filled_rows() == 0)
     refuse_emptying(call_, set_.file().name() + " is blank", writer_.output());
   writer_.finish();
+  set_.explain();
   const bool is_plain =
       set_.items() == set_.rows() && !call_.has("--column") && !call_.has("--kind");
   log::write(is_plain ? log::Level::detail : log::Level::note, set_.summary(std::nullopt));

@@ -16,7 +16,8 @@ enum class Fit : uint8_t { no, yes, lacks_digits, lacks_century, lacks_region };
 /// A date's day comes first, or its month. A number's decimal mark is a point, or a comma.
 enum class Way : uint8_t { first, second };
 
-/// A cell in NFC, without what is invisible or only looks like ASCII, and without the padding, quotes and
+/// A cell in NFC, without what is invisible or only looks like ASCII, and without the padding,
+/// quotes and
 /// ="..." that programs put round a value. It lies in `cell`, which is UTF-8, or in `scratch`.
 std::string_view plain(std::string_view cell, std::string& scratch);
 

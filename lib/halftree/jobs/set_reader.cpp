@@ -111,11 +111,6 @@ Role SetReader::make_item(const items::Row& row) {
   return Role::item;
 }
 
-// A short file that is refused gets its error alone, and a long one is described in good time.
-void SetReader::describe() {
-  if (!description_.empty()) file_.note(std::exchange(description_, {}));
-}
-
 void SetReader::finish() {
   const bool lost_a_word = !list_header_.empty() && !items::is_heading(list_header_);
   for (size_t i = 0; i < readers_.size(); ++i) {
@@ -138,8 +133,11 @@ void SetReader::finish() {
                   " only by zeros, as 7 from 007; give --kind number if they are the same, or ",
                   "have the set made with --kind text if not");
   }
-  describe();
-  if (misfit_rows_ == 0) return;
+}
+
+void SetReader::explain() {
+  if (!description_.empty()) file_.note(std::exchange(description_, {}));
+  if (misfit_rows_ == 0 || !has_finished_) return;
   std::string lines;
   for (const uint64_t line : misfit_lines_) lines += concat(lines.empty() ? "" : ", ", line);
   file_.note(file_.name(), misfit_rows_ == 1 ? ", line " : ", lines ", lines,
@@ -159,7 +157,7 @@ std::optional<SetReader::Row> SetReader::next_row(Wait wait) {
                    "every line a weight, or none");
   }
   const Role role = is_header(*row) ? Role::header : make_item(*row);
-  if (rows() == kRowsBeforeDescription) describe();
+  if (rows() == kRowsBeforeDescription) explain();
   ++counts_.at(static_cast<size_t>(role));
   return Row{role, role == Role::item ? item_ : std::string_view(), row->text, row->line,
              has_labels() ? row->cells.back() : std::string_view()};

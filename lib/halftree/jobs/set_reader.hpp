@@ -72,6 +72,10 @@ class SetReader {
   uint64_t rows() const { return items() + count(Row::Role::empty) + count(Row::Role::missing); }
   uint64_t items() const { return count(Row::Role::item); }
 
+  /// Notes how the items were compared. A long file does so by itself, in good time, and a short
+  /// one that fails gets its error alone.
+  void explain();
+
   /// "N rows read, E empty, R repeated", and how many were missing or compared as text.
   std::string summary(std::optional<uint64_t> repeated) const;
 
@@ -102,7 +106,6 @@ class SetReader {
   std::optional<items::Row> settled_row(items::Wait wait);
   bool is_header(const items::Row& row);
   Row::Role make_item(const items::Row& row);
-  void describe();
   void finish();
 
   template <class Action>
