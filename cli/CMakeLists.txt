@@ -1,19 +1,13 @@
 find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
 find_package(spdlog REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS commands/*.cpp support/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS console/*.cpp words/*.cpp)
 add_library(halftree_commands STATIC ${sources})
 target_include_directories(halftree_commands PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(halftree_commands
-  PUBLIC halftree halftree_bench CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
+  PUBLIC halftree halftree_bench CLI11::CLI11 spdlog::spdlog)
 target_compile_options(halftree_commands PUBLIC -fstack-protector-strong)
-set_source_files_properties(support/parser.cpp PROPERTIES
-  COMPILE_DEFINITIONS HALFTREE_VERSION="${PROJECT_VERSION}")
-
-# These are slow to compile, and run once.
-set_source_files_properties(support/parser.cpp support/report.cpp commands/bench.cpp PROPERTIES
-  COMPILE_OPTIONS -O1)
+target_compile_options(halftree_commands PRIVATE -O1)  # It is slow to compile, and runs once.
 
 add_executable(halftree_cli main.cpp)
 set_target_properties(halftree_cli PROPERTIES OUTPUT_NAME halftree)

@@ -1,5 +1,6 @@
 find_package(OpenSSL 3.0 REQUIRED)
 find_package(Threads REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
 find_path(SODIUM_INCLUDE_DIR sodium.h REQUIRED)
@@ -9,7 +10,7 @@ find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 add_subdirectory(shim)
 
 # A file's name says which target it is in.
-file(GLOB sources CONFIGURE_DEPENDS halftree/*/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS halftree/*.cpp)
 set(test_sources ${sources})
 set(bench_sources ${sources})
 list(FILTER test_sources INCLUDE REGEX "_test\\.cpp$")
@@ -22,7 +23,19 @@ target_include_directories(halftree PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(halftree SYSTEM PRIVATE
   ${XXHASH_INCLUDE_DIR} ${ASIO_INCLUDE_DIR} ${SODIUM_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR})
 target_link_libraries(halftree PRIVATE
-  OpenSSL::SSL OpenSSL::Crypto ${SODIUM_LIBRARY} ${UTF8PROC_LIBRARY} halftree_shim Threads::Threads)
+  OpenSSL::SSL OpenSSL::Crypto ${SODIUM_LIBRARY} ${UTF8PROC_LIBRARY} halftree_shim Threads::Threads
+  nlohmann_json::nlohmann_json)
+set_source_files_properties(halftree/jobs/process.cpp PROPERTIES
+  COMPILE_DEFINITIONS HALFTREE_VERSION="${PROJECT_VERSION}")
+
+# What reads users' files.
+set(job_sources ${sources})
+list(FILTER job_sources INCLUDE REGEX "/(jobs|items)/")
+set_source_files_properties(${job_sources} PROPERTIES COMPILE_OPTIONS -fstack-protector-strong)
+
+# These are slow to compile, and run once.
+set_property(SOURCE halftree/jobs/run/report.cpp halftree/jobs/all_bench.cpp
+             APPEND PROPERTY COMPILE_OPTIONS -O1)
 
 # Only these files see instructions beyond the baseline.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
@@ -57,7 +70,6 @@ target_link_libraries(halftree_bench PUBLIC halftree)
 
 if(HALFTREE_TESTS)
   find_package(Catch2 REQUIRED)
-  find_package(nlohmann_json REQUIRED)
   add_library(halftree_protocols STATIC testing/evidence/protocols.cpp testing/parties.cpp)
   target_link_libraries(halftree_protocols PUBLIC halftree Threads::Threads)
   target_compile_definitions(halftree_protocols PUBLIC

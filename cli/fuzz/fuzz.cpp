@@ -8,9 +8,7 @@
 #include <functional>
 #include <map>
 
-#include "commands/commands.hpp"
-#include "support/call.hpp"
-#include "support/parser.hpp"
+#include "words/parser.hpp"
 
 namespace halftree::cli::fuzz {
 namespace {
@@ -48,7 +46,7 @@ class Scratch {
 }  // namespace
 
 bool command(std::string_view words, std::string_view last) {
-  static const std::vector<Command> commands = every_command();
+  static const std::vector<jobs::Job> commands = every_command();
   std::vector<std::string> split;
   std::istringstream stream{std::string(words)};
   for (std::string word; stream >> word;) split.push_back(word);
@@ -56,7 +54,8 @@ bool command(std::string_view words, std::string_view last) {
   split.insert(split.begin() + 1, {"--out", "/dev/null", "--quiet", "--threads", "1"});
   return accepts([&] {
     CommandLine line = parse_command_line(commands, std::move(split));
-    if (line.command != nullptr) Call::run(*line.command, std::move(line.given));
+    if (line.job != nullptr)
+      jobs::run(*line.job, {.given = std::move(line.given), .has_standard_streams = true});
   });
 }
 

@@ -5,28 +5,33 @@
 
 #include "fuzz/fuzz.hpp"
 #include "halftree/file/armor.hpp"
+#include "halftree/jobs/inert.hpp"
+#include "halftree/jobs/proofs/claims.hpp"
+#include "halftree/jobs/psi/label_column.hpp"
+#include "halftree/jobs/sets/set_options.hpp"
 #include "halftree/net/endpoint.hpp"
-#include "support/claims.hpp"
-#include "support/inert.hpp"
-#include "support/label_column.hpp"
-#include "support/set_options.hpp"
 
 namespace halftree::cli::fuzz {
 namespace {
 
+using namespace jobs;  // NOLINT(google-build-using-namespace)
+
+using file::Source;
+
 Given table_flags(uint8_t choice) {
   constexpr std::array kCharsets = {"utf-16le", "windows-1252", "gbk"};
-  const std::array<Given, 8> layouts = {Given{},
-                                        {{"--column", {"email"}}},
-                                        {{"--column", {"1", "2"}}},
-                                        {{"--column", {"1"}}, {"--no-header", {""}}},
-                                        {{"--column", {"2"}}, {"--ragged", {""}}},
-                                        {{"--column", {"email"}}, {"--no-quotes", {""}}},
-                                        {{"--column", {"email"}}, {"--separator", {"semicolon"}}},
-                                        {{"--column", {"email"}}, {"--header-line", {"2"}}}};
+  const std::array<Given, 8> layouts = {
+      Given{},
+      {{"column", {Source("email")}}},
+      {{"column", {Source("1"), Source("2")}}},
+      {{"column", {Source("1")}}, {"no-header", {Source("")}}},
+      {{"column", {Source("2")}}, {"ragged", {Source("")}}},
+      {{"column", {Source("email")}}, {"no-quotes", {Source("")}}},
+      {{"column", {Source("email")}}, {"separator", {Source("semicolon")}}},
+      {{"column", {Source("email")}}, {"header-line", {Source("2")}}}};
   Given given = layouts[choice % 8];
   if (const size_t charset = choice / 8 % 4; charset < kCharsets.size())
-    given["--charset"] = {kCharsets[charset]};
+    given["charset"] = {Source(kCharsets[charset])};
   return given;
 }
 
@@ -35,7 +40,7 @@ void read_set(uint8_t choice) {
   jobs::SetRequest request = set_request(arguments);
   request.locale.region = choice % 2 == 0 ? "" : "GB";
   if (choice / 32 < 7) request.kinds = {static_cast<items::Kind>(choice / 32)};
-  jobs::SetReader reader("input", std::move(request));
+  jobs::SetReader reader(Source("input"), std::move(request));
   reader.choose_rule();
   const items::Dialect dialect = reader.table().dialect();
   const char separator = reader.table().is_list() ? '\0' : dialect.separator;
@@ -120,9 +125,9 @@ void numbers(Bytes input) {
 void circuits(Bytes input) {
   for (const char* const path : {"circuit", "statement", "witness"}) take_file(path, input);
   accepts([] {
-    const zk::Program program = read_circuit("circuit");
-    accepts([&] { read_statements(program, "statement", std::nullopt, false); });
-    read_statements(program, "statement", "witness", true);
+    const zk::Program program = read_circuit(Source("circuit"));
+    accepts([&] { read_statements(program, Source("statement"), std::nullopt, false); });
+    read_statements(program, Source("statement"), Source("witness"), true);
   });
 }
 

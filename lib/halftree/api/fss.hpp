@@ -23,7 +23,7 @@ __extension__ using Point = unsigned __int128;
 class Keys {
  public:
   /// A pair for each alpha, in the wide layout: DPFs that are its beta there and 0 elsewhere, or
-  /// DCFs that are its beta below it and 0 from it on. `group` is as for --group. Each beta is
+  /// DCFs that are its beta below it and 0 from it on. `group` is as for `group`. Each beta is
   /// little-endian, in the group's width; a `bit` has a byte to itself, and a `mod:M` eight.
   ///@{
   static std::array<Keys, 2> generate_dpf(unsigned bits, std::string_view group,
@@ -53,7 +53,7 @@ class Keys {
   /// The size of all keys' shares at so many points.
   std::size_t share_bytes(std::size_t points) const;
 
-  /// Writes each key's shares in turn, as `dpf-eval --format raw` does, so bits are packed
+  /// Writes each key's shares in turn, as `dpf-eval `format` raw` does, so bits are packed
   /// with no gap between keys. `shares` must have share_bytes for the points.
   ///@{
   void evaluate(std::span<const Point> points, std::span<std::uint8_t> shares);

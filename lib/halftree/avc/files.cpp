@@ -82,7 +82,7 @@ Opening read_opening(file::ContainerReader& container, const Commitment& commitm
   }
   Opening opening = read_opening(container);
   if (!std::ranges::equal(opening.hidden, hidden)) {
-    throw CheckFailed("the opening hides other indices than --hide gives");
+    throw CheckFailed("the opening hides other indices than `hide` gives");
   }
   return opening;
 }
@@ -137,7 +137,7 @@ void open_file(const std::string& path, const file::Ledger& ledger,
     ledger.settle(file.container().header().id, mark.token, first_use, "make a new commitment");
   if (first_use != use) {
     throw BadInput(
-        "it has been opened with another --hide, and a second opening would show the hidden "
+        "it has been opened with another `hide`, and a second opening would show the hidden "
         "message; make a new commitment");
   }
   file.write_mark(Mark{use, mark.token}.bytes());

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "halftree/base/bytes.hpp"
+#include "halftree/base/scope.hpp"
 
 namespace halftree {
 namespace {
@@ -74,6 +75,7 @@ class Pipeline {
     if (ended_) return std::nullopt;
     bool claimed = false;
     attempt(error, [&] {
+      Scope::check();
       if (!worker) worker = make_worker_();
       claimed = worker->claim();
     });
@@ -89,7 +91,10 @@ class Pipeline {
   void start_helper() {
     if (unstarted_ == 0) return;
     try {
-      helpers_.emplace_back([this] { serve(); });
+      helpers_.emplace_back([this, &scope = Scope::current()] {
+        const Scope::Entry entry(scope);
+        serve();
+      });
       --unstarted_;
     } catch (const std::system_error&) {
       unstarted_ = 0;  // The threads that did start give the same results.
@@ -150,9 +155,11 @@ void for_each_range(unsigned threads, size_t count, size_t grain,
   const size_t ranges = ceil_div(count, grain);
   std::atomic<size_t> next = 0;
   std::vector<std::exception_ptr> failures(ranges);
-  const auto work = [&] {
+  const auto work = [&, &scope = Scope::current()] {
+    const Scope::Entry entry(scope);
     for (size_t range = next++; range < ranges; range = next++) {
       try {
+        Scope::check();
         action(range * grain, std::min(grain, count - range * grain));
       } catch (...) {
         failures[range] = std::current_exception();

@@ -5,7 +5,7 @@ namespace {
 
 using Verdict = Admission::Verdict;
 
-constexpr std::string_view kFetchNothing = "get the encoding another way and give it as --encoding";
+constexpr std::string_view kFetchNothing = "get the encoding another way and give it as `encoding`";
 
 // `instead` is for a request that no wait will help.
 std::string remedy_for(const Admission& admission, std::string_view flag,
@@ -19,29 +19,29 @@ std::string reason_of(const Admission& admission) {
   switch (admission.verdict) {
     case Verdict::over_connection_limit:
       return concat("it has more than the ", admission.limit,
-                    " items that one connection may have (--max-items); split the input");
+                    " items that one connection may have (`max-items`); split the input");
     case Verdict::over_rate_limit:
       return concat("it would pass the rate limit of ", admission.limit,
-                    " items an hour for one address", remedy_for(admission, "--rate-limit"));
+                    " items an hour for one address", remedy_for(admission, "`rate-limit`"));
     case Verdict::over_total_rate_limit:
       return concat("it would pass the rate limit of ", admission.limit,
                     " items an hour for all addresses, or the half of it that one may have",
-                    remedy_for(admission, "--total-rate-limit"));
+                    remedy_for(admission, "`total-rate-limit`"));
     case Verdict::over_fetch_limit:
       return concat("its fetch would pass the limit of ", admission.limit,
                     " bytes an hour for one address",
-                    remedy_for(admission, "--fetch-limit", kFetchNothing));
+                    remedy_for(admission, "`fetch-limit`", kFetchNothing));
     case Verdict::over_total_fetch_limit:
       return concat("its fetch would pass the limit of ", admission.limit,
                     " bytes an hour for all addresses, or the half of it that one may have",
-                    remedy_for(admission, "--total-fetch-limit", kFetchNothing));
+                    remedy_for(admission, "`total-fetch-limit`", kFetchNothing));
     case Verdict::protocol_not_offered:
       return "it asks for a protocol that is not offered";
     case Verdict::base_ot_not_offered:
-      return "it asks for a base OT that is not offered; use the other --base-ot";
+      return "it asks for a base OT that is not offered; use the other `base-ot`";
     case Verdict::no_room:
       return concat("there is no room for so many prepared evaluations from this address",
-                    remedy_for(admission, "--max-prepared"));
+                    remedy_for(admission, "`max-prepared`"));
     case Verdict::stock_unknown:
       return "its prepared state is used up, has expired, or is from before a restart; prepare "
              "again";

@@ -63,8 +63,9 @@ std::string inert(std::string_view text) {
 
 std::string setting(const Hello& hello, std::string_view name) {
   const auto found = std::ranges::find(hello.parameters, name, &Parameter::name);
-  if (found == hello.parameters.end()) return "no " + inert(name);
-  return inert(name) + " " + inert(found->value);
+  const std::string shown =
+      name.find(' ') == name.npos ? concat('`', inert(name), '`') : inert(name);
+  return found == hello.parameters.end() ? "no " + shown : shown + " " + inert(found->value);
 }
 
 void require_same_parameters(const Hello& ours, const Hello& theirs) {

@@ -13,7 +13,8 @@
 
 namespace halftree::channel {
 
-/// Something on which the parties must agree, such as {"--count", "1000"}. It is public.
+/// Something on which the parties must agree, such as {"count", "1000"}: an option, or a phrase. It
+/// is public.
 struct Parameter {
   std::string name;
   std::string value;
@@ -23,7 +24,7 @@ struct Parameter {
 struct Role {
   unsigned party = 0;                          ///< 0 or 1.
   std::array<std::string, 2> names{"0", "1"};  ///< Of each party, for errors.
-  std::string flag = "--role";                 ///< What chooses between them, for errors.
+  std::string flag = "`role`";                 ///< What chooses between them, for errors.
 };
 
 inline constexpr size_t kHelloBytes = 512;

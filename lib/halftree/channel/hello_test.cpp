@@ -9,7 +9,7 @@ namespace {
 using testing::says;
 
 Hello hello_of(unsigned party) {
-  return {"cot-extend", 2, {party, {"sender", "receiver"}}, {{"--count", "1000"}}};
+  return {"cot-extend", 2, {party, {"sender", "receiver"}}, {{"`count`", "1000"}}};
 }
 
 testing::Party greet(const Hello& hello, crypto::Digest* id = nullptr) {
@@ -46,23 +46,23 @@ TEST_CASE("a hello that differs fails both sides, and is named", "[channel]") {
   }
   SECTION("role") {
     other.role.party = 0;
-    words = "both sides have --role sender; give one --role receiver";
+    words = "both sides have `role` sender; give one `role` receiver";
   }
   SECTION("value") {
     other.parameters[0].value = "999";
-    words = "the peer has --count 999, and this side has --count 1000";
+    words = "the peer has `count` 999, and this side has `count` 1000";
   }
   SECTION("one parameter fewer") {
     other.parameters.clear();
-    words = "the peer has no --count, and this side has --count 1000";
+    words = "the peer has no `count`, and this side has `count` 1000";
   }
   SECTION("one parameter more") {
-    other.parameters.push_back({"--level", "256"});
-    words = "the peer has --level 256, and this side has no --level";
+    other.parameters.push_back({"`level`", "256"});
+    words = "the peer has `level` 256, and this side has no `level`";
   }
   SECTION("text that a terminal would act on") {
     other.parameters[0].value = "\x1b[2J\n\xff" + std::string(200, 'a');
-    words = R"(--count \x1b[2J\x0a\xff)" + std::string(58, 'a') + "..., and";
+    words = R"(`count` \x1b[2J\x0a\xff)" + std::string(58, 'a') + "..., and";
   }
   const auto outcomes = testing::run_parties(greet(hello_of(0)), greet(other));
   CHECK_THAT(outcomes[0].message, says(words));

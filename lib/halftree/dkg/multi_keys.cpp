@@ -48,12 +48,12 @@ void make_big_states(channel::Session& session, const Setting& setting,
 
 void require_scheme(Scheme scheme, size_t points) {
   if (scheme > Scheme::big_state)
-    throw BadInput("okvs and batch-code keys need a dealer; use --scheme sum or big-state");
+    throw BadInput("okvs and batch-code keys need a dealer; use `scheme` sum or big-state");
   if (scheme == Scheme::big_state && points > kMaxBigStatePoints) {
     throw BadInput(
         "without a dealer, big-state's traffic grows with the cube of its points, so it takes at "
         "most ",
-        kMaxBigStatePoints, "; use --scheme sum");
+        kMaxBigStatePoints, "; use `scheme` sum");
   }
 }
 

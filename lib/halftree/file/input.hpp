@@ -18,10 +18,15 @@ class Input {
   /// Reads from memory, which must outlive this.
   explicit Input(Bytes bytes) : window_(bytes) {}
 
+  /// The same, as a regular file of that name. What is made from this may go on reading there.
+  Input(Bytes bytes, std::string name)
+      : name_(std::move(name)), size_(bytes.size()), window_(bytes) {}
+
   /// `-` is standard input.
   static Input open(const std::string& path);
 
-  std::string name() const { return descriptor_ ? descriptor_->name() : std::string(); }
+  std::string name() const { return descriptor_ ? descriptor_->name() : name_; }
+  bool is_terminal() const { return descriptor_ && descriptor_->is_terminal(); }
 
   /// The file or pipe, unless this reads from memory.
   const Descriptor* descriptor() const { return descriptor_ ? &*descriptor_ : nullptr; }
@@ -55,6 +60,7 @@ class Input {
 
  private:
   std::optional<Descriptor> descriptor_;
+  std::string name_;
   std::optional<uint64_t> size_;
   SecretBytes buffer_;
   Bytes window_;

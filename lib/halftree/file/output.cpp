@@ -104,7 +104,7 @@ Output::Output(const std::string& path, OutputPolicy policy)
   if (is_exposed_ && !policy.may_be_exposed) {
     throw BadInput("other users could read ", descriptor_.name(),
                    ", as its file system ignores modes or it is not yours; write elsewhere, or "
-                   "accept that with --force");
+                   "accept that with `force`");
   }
   descriptor_.widen_pipe();
 }
@@ -140,7 +140,7 @@ Descriptor Output::create_beside_target(const std::string& path) {
 
 void Output::require_replaceable(const std::string& path) const {
   if (!policy_.replace || (policy_.protects && is_protected(path, policy_.renews)))
-    throw BadInput(path, " exists; choose another name, or replace it with --force");
+    throw BadInput(path, " exists; choose another name, or replace it with `force`");
 }
 
 // Gives the file `name`, unless something has it. Sets errno on failure.

@@ -53,8 +53,18 @@ class Output final : public Sink {
   /// inherited descriptor is made private like any other.
   Output(const std::string& path, OutputPolicy policy);
 
-  void write(std::initializer_list<Bytes> pieces) override { descriptor_.write(pieces); }
+  /// Passes all on to the caller's `sink`, which must outlive this.
+  Output(Sink& sink, std::string name)
+      : sink_(&sink), descriptor_(-1, std::move(name)), is_exposed_(false) {}
 
+  void write(std::initializer_list<Bytes> pieces) override {
+    sink_ != nullptr ? sink_->write(pieces) : descriptor_.write(pieces);
+  }
+
+  const std::string& name() const { return descriptor_.name(); }
+  bool is_terminal() const { return sink_ == nullptr && descriptor_.is_terminal(); }
+
+  /// That of a caller's sink is not open, and has no offset, size or room.
   const Descriptor& descriptor() const { return descriptor_; }
 
   /// The absolute name that a file will have. Empty for what is written in place.
@@ -83,6 +93,7 @@ class Output final : public Sink {
   void require_replaceable(const std::string& path) const;
   std::unique_ptr<Undo> take_name(bool is_final);
 
+  Sink* sink_ = nullptr;
   OutputPolicy policy_;
   std::filesystem::path target_;
   std::optional<Undo> hidden_;  // The temporary name, if there is one.

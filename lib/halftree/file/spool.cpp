@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "halftree/base/bits.hpp"
+#include "halftree/base/scope.hpp"
 #include "halftree/crypto/random.hpp"
 
 namespace halftree::file {
@@ -25,9 +26,13 @@ Descriptor temporary_file(const std::string& folder, std::string_view advice = {
   return {descriptor, name};
 }
 
-Descriptor temporary_file() {
+// Nothing if the scope allows none.
+std::optional<Descriptor> temporary_file_in_scope(const char* usual) {
+  const Scope::Folder& folder = Scope::current().temp_folder;
+  if (!folder) return std::nullopt;
+  if (!folder->empty()) return temporary_file(*folder);
   const char* const variable = std::getenv("TMPDIR");
-  return temporary_file(variable != nullptr && *variable != '\0' ? variable : "/tmp",
+  return temporary_file(variable != nullptr && *variable != '\0' ? variable : usual,
                         " (set TMPDIR to move it)");
 }
 
@@ -53,8 +58,19 @@ Spool Spool::in_folder(const std::string& folder) {
   return spool;
 }
 
+Spool Spool::lasting() {
+  Spool spool;
+  spool.usual_folder_ = "/var/tmp";
+  return spool;
+}
+
 Spool::Spool(Input input) {
   const uint64_t size = input.size().value_or(0);
+  if (size > 0 && input.descriptor() == nullptr) {
+    lent_ = input.window();
+    size_ = lent_.size();
+    return;
+  }
   // Files under /proc claim a size of 0.
   if (const auto offset = size > 0 ? input.descriptor()->offset() : std::nullopt) {
     file_ = Descriptor::duplicate(input.descriptor()->get(), input.name());
@@ -86,8 +102,10 @@ void Spool::spill(uint64_t offset, Bytes bytes) {
 
 void Spool::append(Bytes bytes) {
   if (!file_ && size_ + bytes.size() > kMemoryBytes) {
-    use_temporary(temporary_file());
-    spill(0, std::exchange(memory_, {}));
+    if (std::optional<Descriptor> file = temporary_file_in_scope(usual_folder_)) {
+      use_temporary(std::move(*file));
+      spill(0, std::exchange(memory_, {}));
+    }
   }
   if (file_) {
     spill(size_, bytes);
@@ -103,7 +121,7 @@ void Spool::read(uint64_t offset, MutableBytes into) const {
     file_->read_at(start_ + offset, into);
     if (cipher_) apply_pad(*cipher_, offset, into);
   } else {
-    copy_bytes(into.data(), Bytes(memory_).subspan(offset, into.size()));
+    copy_bytes(into.data(), (lent_.empty() ? Bytes(memory_) : lent_).subspan(offset, into.size()));
   }
 }
 

@@ -15,7 +15,8 @@
 
 namespace halftree::file {
 
-/// Holds a little in memory, and more in a file with no name under $TMPDIR.
+/// Holds a little in memory, and more in a file with no name in its scope's temporary folder. If
+/// the scope has none, it holds all in memory.
 class Spool {
  public:
   static constexpr size_t kMemoryBytes = size_t{8} << 20;
@@ -24,6 +25,9 @@ class Spool {
 
   /// Its file goes in `folder`, and is made at once, so that a bad folder shows early.
   static Spool in_folder(const std::string& folder);
+
+  /// For bytes that last as long as a server. They belong on a disk, and /tmp is often memory.
+  static Spool lasting();
 
   /// The rest of `input`. A regular file is read where it lies, and anything else is copied.
   explicit Spool(Input input);
@@ -43,6 +47,8 @@ class Spool {
   SecretBytes memory_;  // All of the bytes, until there is a file. Then, some on their way there.
   std::optional<Descriptor> file_;
   std::optional<crypto::Aes> cipher_;  // Unless the file is an input.
+  const char* usual_folder_ = "/tmp";
+  Bytes lent_;  // The bytes of an input in memory.
   uint64_t start_ = 0;
   uint64_t size_ = 0;
 };

@@ -7,7 +7,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "halftree/base/error.hpp"
+#include "halftree/base/scope.hpp"
 
 namespace halftree::file {
 namespace {
@@ -40,11 +40,18 @@ bool make_folders(const fs::path& folder) {
 }  // namespace
 
 fs::path state_folder(std::string_view name) {
+  const Scope::Folder& given = Scope::current().state_folder;
+  if (!given)
+    throw BadInput("this job is safe only if it can remember earlier ones; give it a state folder");
   const char* const set = std::getenv("XDG_STATE_HOME");
-  fs::path folder = (is_absolute(set) ? set : home() / ".local/state") / "halftree" / name;
+  const auto usual = [&] {
+    return (is_absolute(set) ? set : home() / ".local/state") / "halftree";
+  };
+  fs::path folder = (given->empty() ? usual() : fs::path(*given)) / name;
   if (!make_folders(folder)) {
     const std::string cause = std::generic_category().message(errno);
-    throw SystemError("cannot create ", folder.string(), ": ", cause, kRemedy);
+    throw SystemError("cannot create ", folder.string(), ": ", cause,
+                      given->empty() ? kRemedy : "");
   }
   return folder;
 }

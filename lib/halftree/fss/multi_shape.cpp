@@ -26,7 +26,7 @@ MultiShape::MultiShape(Function function, Scheme scheme, unsigned bits, const ar
   if (most < 1 || most > kMaxPoints || scheme > Scheme::batch_code) {
     throw BadInput("a key has one of four schemes, and 1 to 2^20 points or intervals");
   }
-  const std::string remedy = concat("use --scheme ", name_of(best_scheme(function, bits, most)));
+  const std::string remedy = concat("use `scheme` ", name_of(best_scheme(function, bits, most)));
   if (scheme == Scheme::batch_code && has_intervals())
     throw BadInput("batch-code has no intervals; ", remedy);
   if (scheme == Scheme::big_state && points() > kMaxBigStatePoints) {

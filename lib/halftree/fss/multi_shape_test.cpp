@@ -19,11 +19,11 @@ std::string refusal_of(Function function, Scheme scheme, unsigned bits, uint32_t
 TEST_CASE("An absurd shape is refused, with a remedy", "[fss][multi]") {
   const Function point = Function::point;
   const Function interval = Function::comparison;
-  CHECK_THAT(refusal_of(point, Scheme::big_state, 64, 100000), says("use --scheme batch-code"));
+  CHECK_THAT(refusal_of(point, Scheme::big_state, 64, 100000), says("use `scheme` batch-code"));
   CHECK_THAT(refusal_of(point, Scheme::big_state, 64, 1024), says("accepted"));
   CHECK_THAT(refusal_of(point, Scheme::big_state, 64, 1025), says("at most 1024"));
   CHECK_THAT(refusal_of(interval, Scheme::big_state, 64, 512), says("accepted"));
-  CHECK_THAT(refusal_of(interval, Scheme::big_state, 64, 513), says("use --scheme okvs"));
+  CHECK_THAT(refusal_of(interval, Scheme::big_state, 64, 513), says("use `scheme` okvs"));
   CHECK_THAT(refusal_of(interval, Scheme::batch_code, 64, 1000), says("has no intervals"));
   CHECK_THAT(refusal_of(point, Scheme::sum, 128, 1 << 20), says("the limit is 2048"));
   CHECK_THAT(refusal_of(interval, Scheme::okvs, 128, 1 << 20, "xor4096"), says("split"));

@@ -22,7 +22,7 @@ class PirServer {
   static void require_bits(const Shape& shape) {
     if (shape.group().family() != arith::Group::Family::bit) {
       throw BadInput("a PIR query is a key over the group bit, not ", shape.group().name(),
-                     "; make it with --group bit");
+                     "; make it with `group` bit");
     }
   }
 

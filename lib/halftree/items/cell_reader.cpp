@@ -16,8 +16,8 @@ void refuse_unknown(Fit fit) {
   if (fit == Fit::lacks_century)
     throw Misread("its year has two digits; export the dates with four, as YYYY-MM-DD");
   if (fit == Fit::lacks_region) {
-    throw Misread("its phone number has no country code; give the country with --region, such as ",
-                  "--region US");
+    throw Misread("its phone number has no country code; give the country with `region`, such as ",
+                  "`region` US");
   }
 }
 
@@ -67,8 +67,8 @@ std::optional<uint64_t> CellReader::doubt() const {
 void CellReader::refuse_doubt() const {
   throw Misread(form_.kind == Kind::date ? "its date" : "its number",
                 " has two readings, and no other line settles it; give ",
-                form_.kind == Kind::date ? "--date-order dmy or --date-order mdy"
-                                         : "--decimal point or --decimal comma");
+                form_.kind == Kind::date ? "`date-order` dmy or `date-order` mdy"
+                                         : "`decimal` point or `decimal` comma");
 }
 
 CellReader::Cell CellReader::read_text(std::string_view cell, std::string& item) const {

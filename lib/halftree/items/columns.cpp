@@ -54,7 +54,7 @@ size_t Column::index_in(const CsvRow& row, bool is_header) const {
   if (is_header && is_ambiguous_in(row)) {
     throw BadInput("'", text_,
                    "' is the number of one column, and the name of another; give name:", text_,
-                   " or number:", text_, " to --column");
+                   " or number:", text_, " to `column`");
   }
   if (!is_named() && index() < row.size()) return index();
 
@@ -63,12 +63,12 @@ size_t Column::index_in(const CsvRow& row, bool is_header) const {
     throw BadInput("there is no column '", text_, "'; ",
                    is_header ? "the columns are " + list_names(row)
                              : concat("the row ends at column ", row.size()),
-                   "; correct --column, or give --separator or --header-line");
+                   "; correct `column`, or give `separator` or `header-line`");
   }
   if (found.size() > 1) {
     throw BadInput("columns ", found[0] + 1, " and ", found[1] + 1, " are both named '", text_,
-                   "'; give --column ", found[0] + 1, " or --column ", found[1] + 1,
-                   ", with --header-line ", row.line());
+                   "'; give `column` ", found[0] + 1, " or `column` ", found[1] + 1,
+                   ", with `header-line` ", row.line());
   }
   return found[0];
 }

@@ -24,7 +24,7 @@ char parse_separator(std::string_view text) {
   }
   if (text == "\\t") return '\t';
   if (text.size() == 1 && can_separate(text[0])) return text[0];
-  throw BadInput("--separator cannot be '", text, "'; use comma, semicolon, tab, pipe, space, or ",
+  throw BadInput("`separator` cannot be '", text, "'; use comma, semicolon, tab, pipe, space, or ",
                  "one ASCII character that is not a letter, a digit or a quote");
 }
 
@@ -126,7 +126,7 @@ bool read_row(TextFile& file, CsvRow& row, Wait wait) {
                                 : concat("is closed in mid-cell, on line ", row.last_line(),
                                          "; double each quote inside a quoted cell");
   throw BadInput(place, ": the quote that opens cell ", row.size(), " ", cause,
-                 ", or give --no-quotes if quotes are plain text in this file");
+                 ", or give `no-quotes` if quotes are plain text in this file");
 }
 
 }  // namespace halftree::items

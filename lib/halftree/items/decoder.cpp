@@ -39,7 +39,7 @@ Decoder::Decoder(std::string_view charset) {
     state_.reset(halftree_decoder_new(label.data(), label.size()));
     if (state_) return;
   }
-  throw BadInput("--charset cannot be '", charset, "'; name an encoding as the web does, such as ",
+  throw BadInput("`charset` cannot be '", charset, "'; name an encoding as the web does, such as ",
                  "utf-8, utf-16le, windows-1252 or shift_jis, or convert the file with iconv");
 }
 

@@ -42,8 +42,8 @@ struct Header {
 BadInput two_separators(const std::string& place, const Sample& first, const Sample& second) {
   const std::string one = separator_name(first.dialect.separator);
   const std::string other = separator_name(second.dialect.separator);
-  return BadInput(place, ": its separator could be a ", one, " or a ", other, "; give --separator ",
-                  one, " or --separator ", other);
+  return BadInput(place, ": its separator could be a ", one, " or a ", other, "; give `separator` ",
+                  one, " or `separator` ", other);
 }
 
 // That of the separator which splits most rows alike, or else the first.
@@ -111,7 +111,7 @@ const CsvRow& likeliest_header(const TextFile& file, const Sample& sample,
   for (size_t i = 0; i < row.size(); ++i) {
     if (!is_value(row[i])) continue;
     throw BadInput(file.place(row.line()), ": it looks like data, and no line near it has the ",
-                   "names of the columns; give their numbers and --no-header, or --header-line ",
+                   "names of the columns; give their numbers and `no-header`, or `header-line` ",
                    row.line(), " to see what it names");
   }
   return row;
@@ -123,7 +123,7 @@ Layout layout_by_names(TextFile& file, const TableRequest& request,
   if (header && continues_table(*header)) {
     throw BadInput(file.place(header->row->line()), ": it has the names of the columns, but so ",
                    "wide a row is above it that it may be data; if it is the header, give ",
-                   "--header-line ", header->row->line());
+                   "`header-line` ", header->row->line());
   }
   const Sample& sample =
       header && header->row->size() > 1 ? *header->sample : most_regular(file, samples);
@@ -157,14 +157,14 @@ bool starts_with_header(const TextFile& file, std::span<const CsvRow> rows,
 
   const std::string place = file.place(first.line());
   if (any_column([&](const Column& column) { return is_value(first[column.index()]); })) {
-    file.note(place, ": it is taken as data; if it is a header, give --header-line ", first.line());
+    file.note(place, ": it is taken as data; if it is a header, give `header-line` ", first.line());
     return false;
   }
   if (any_column(stands_out)) {
-    file.note(place, ": it is taken as the header; if it is data, give --no-header");
+    file.note(place, ": it is taken as the header; if it is data, give `no-header`");
     return true;
   }
-  throw BadInput(place, ": it could be a header or data; give --no-header, or --header-line ",
+  throw BadInput(place, ": it could be a header or data; give `no-header`, or `header-line` ",
                  first.line(), " or whichever line the header is on");
 }
 
@@ -198,7 +198,7 @@ std::optional<Layout> find_layout(TextFile& file, const TableRequest& request) {
   };
   while (!file.look_ahead(1).empty() && is_passed(lines[0])) file.next();
   if (request.header_line && (lines.empty() || lines[0].number != request.header_line))
-    throw BadInput(file.place(*request.header_line), ": it is no header; correct --header-line");
+    throw BadInput(file.place(*request.header_line), ": it is no header; correct `header-line`");
   if (lines.empty()) return std::nullopt;
 
   if (std::string name = file.name(); separators.size() > 1) {

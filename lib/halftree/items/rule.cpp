@@ -26,7 +26,7 @@ std::string_view noun_of(Kind kind) { return kNouns.at(static_cast<size_t>(kind)
 Kind kind_named(std::string_view name) {
   const auto* const found = std::ranges::find(kNames, name);
   if (found != kNames.end()) return static_cast<Kind>(found - kNames.begin());
-  throw BadInput("--kind cannot be '", name,
+  throw BadInput("`kind` cannot be '", name,
                  "'; use one of: email, phone, number, date, digest, name, text");
 }
 

@@ -63,14 +63,14 @@ void Table::check_shape() {
   if (row_.size() > width_ && filled > filled_width_) {
     throw BadInput(mismatch(), "; quote any cell that holds a ",
                    separator_name(layout_->dialect.separator),
-                   ", correct --separator or --header-line, or give --ragged to read it as it is");
+                   ", correct `separator` or `header-line`, or give `ragged` to read it as it is");
   }
   if (row_.size() == 1) {
     for (const char other : kUsualSeparators) {
       if (other == layout_->dialect.separator) continue;
       if (static_cast<size_t>(std::ranges::count(row_[0], other)) + 1 != width_) continue;
       throw BadInput(mismatch(), "; it seems to be split by a ", separator_name(other),
-                     "; use one separator throughout, or give --ragged to read it as it is");
+                     "; use one separator throughout, or give `ragged` to read it as it is");
     }
   }
   if (std::exchange(noted_shape_, true)) return;
@@ -90,8 +90,8 @@ bool Table::repeats_header() const {
       for (size_t i = 0; i < row_.size(); ++i) {
         if (!is_named(column, row_[i])) continue;
         throw BadInput(file_.place(row_.line()), ": it is a second header, with the columns in ",
-                       "other places; give all parts one order, or --header-line ", row_.line(),
-                       " to start here, or --ragged if it is data");
+                       "other places; give all parts one order, or `header-line` ", row_.line(),
+                       " to start here, or `ragged` if it is data");
       }
     }
   }
@@ -109,7 +109,7 @@ std::optional<Row> Table::next(Wait wait) {
   // Two stray quotes make valid CSV, in which the rows between them are one cell.
   if (row_.last_line() != row_.line() && !std::exchange(noted_line_break_, true)) {
     file_.note(file_.place(row_.line()), ": a quoted cell carries this row on to line ",
-               row_.last_line(), "; if quotes are plain text in this file, give --no-quotes");
+               row_.last_line(), "; if quotes are plain text in this file, give `no-quotes`");
   }
   for (size_t i = 0; i < indices_.size(); ++i) cells_[i] = row_[indices_[i]];
   const bool is_header = !header_.empty() && repeats_header();

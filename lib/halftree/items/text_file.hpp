@@ -4,6 +4,7 @@
 #include <deque>
 #include <functional>
 
+#include "halftree/file/source.hpp"
 #include "halftree/items/lines.hpp"
 
 namespace halftree::items {
@@ -19,9 +20,8 @@ struct Line {
 
 class TextFile {
  public:
-  /// `-` is standard input.
-  TextFile(const std::string& path, const TextFormat& format, Notify notify)
-      : input_(file::Input::open(path)), lines_(input_, format), notify_(std::move(notify)) {}
+  TextFile(const file::Source& source, const TextFormat& format, Notify notify)
+      : input_(source.open()), lines_(input_, format), notify_(std::move(notify)) {}
   TextFile(const TextFile&) = delete;
   TextFile& operator=(const TextFile&) = delete;
 

@@ -4,15 +4,15 @@
 #include <limits>
 #include <regex>
 
-#include "commands/commands.hpp"
 #include "halftree/base/benchmark.hpp"
+#include "halftree/jobs/process.hpp"
+#include "halftree/jobs/run/call.hpp"
+#include "halftree/jobs/run/catalogue.hpp"
+#include "halftree/jobs/run/progress.hpp"
+#include "halftree/jobs/run/report.hpp"
 #include "halftree/kernel/dispatch.hpp"
-#include "support/call.hpp"
-#include "support/memory.hpp"
-#include "support/progress.hpp"
-#include "support/report.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 constexpr std::chrono::milliseconds kTimePerPass{80};
@@ -42,13 +42,13 @@ struct Row {
 
 // The floor, and then the rows whose names match.
 std::vector<Row> rows_for(const Arguments& arguments) {
-  const std::string pattern = arguments.has("--filter") ? arguments.text("--filter") : "";
-  if (pattern.size() > kMaxFilterBytes) throw BadInput("--filter is longer than 1000 bytes");
+  const std::string pattern = arguments.has("filter") ? arguments.text("filter") : "";
+  if (pattern.size() > kMaxFilterBytes) throw BadInput("`filter` is longer than 1000 bytes");
   std::regex filter;
   try {
     filter.assign(pattern);
   } catch (const std::regex_error&) {
-    throw BadInput("--filter is not a regular expression: '", pattern, "'");
+    throw BadInput("`filter` is not a regular expression: '", pattern, "'");
   }
   std::vector<Row> rows = {{kernel::aes_floor()}};
   for (const Benchmarks& module :
@@ -60,7 +60,7 @@ std::vector<Row> rows_for(const Arguments& arguments) {
     }
   }
   if (rows.size() == 1 && !std::regex_search(rows[0].benchmark.name, filter)) {
-    throw BadInput("no row matches '", pattern, "'; --list prints their names");
+    throw BadInput("no row matches '", pattern, "'; `list` prints their names");
   }
   return rows;
 }
@@ -100,12 +100,12 @@ std::string as_json(const std::vector<Row>& rows) {
 }
 
 void run(Call& call) {
-  call.at_most_one({"--list", "--json"});
-  const uint64_t passes = call.number("--passes", 1, 1000);
+  call.at_most_one({"list", "json"});
+  const uint64_t passes = call.number("passes", 1, 1000);
   std::vector<Row> rows = rows_for(call);
   file::Output& output = call.open_output(Secrecy::open, Content::text);
   call.end_setup();
-  if (call.has("--list")) {
+  if (call.has("list")) {
     for (const Row& row : rows) output.write({bytes_of(row.benchmark.name + "\n")});
     return;
   }
@@ -119,23 +119,22 @@ void run(Call& call) {
     }
   }
   progress.erase();
-  output.write({bytes_of(call.has("--json") ? as_json(rows) : as_table(rows))});
+  output.write({bytes_of(call.has("json") ? as_json(rows) : as_table(rows))});
 }
 
 }  // namespace
 
-Command bench() {
+Job bench() {
   return {"bench",
           "Measure this machine, against the speed of its AES unit",
-          "halftree bench --filter dpf/all",
           {
-              {"--filter", "REGEX", "Only the rows whose names match, and the floor"},
-              {"--list", "", "Print the rows' names, and measure nothing"},
-              {"--passes", "N", "Take the best of N passes over the rows", 0, "4"},
-              {"--json", "", "Print a JSON object"},
+              {"filter", "REGEX", "Only the rows whose names match, and the floor"},
+              {"list", "", "Print the rows' names, and measure nothing"},
+              {"passes", "N", "Take the best of N passes over the rows", 0, "4"},
+              {"json", "", "Print a JSON object"},
               out_option(),
           },
           run};
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

@@ -26,7 +26,11 @@ Connection::Connection(Line line, const Settings& settings)
     : most_queued_(settings.queues_little ? 2 * settings.chunk_bytes() : SIZE_MAX),
       least_credit_(least_credit(line.window)),
       mailbox_(settings.chunk_bytes()),
-      pump_(pump, std::move(line), std::ref(mailbox_)) {}
+      pump_(pump, std::move(line), std::ref(mailbox_)),
+      on_stop_(Scope::current().stop, [this] {
+        const std::lock_guard lock(mailbox_.mutex);
+        ask_to_close(static_cast<uint32_t>(Fault::system));
+      }) {}
 
 Connection::~Connection() {
   if (std::uncaught_exceptions() > exceptions_at_start_) {

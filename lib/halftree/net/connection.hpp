@@ -9,7 +9,8 @@
 #include <exception>
 #include <thread>
 
-#include "halftree/channel/stream.hpp"
+#include "halftree/base/scope.hpp"
+#include "halftree/net/conduit.hpp"
 #include "halftree/net/pump.hpp"
 #include "halftree/net/settings.hpp"
 #include "halftree/net/socket.hpp"
@@ -17,7 +18,7 @@
 
 namespace halftree::net {
 
-class Connection final : public channel::StreamChannel {
+class Connection final : public Conduit {
  public:
   /// Shakes hands over a socket from `dial` or `Listener::accept`, under the same settings.
   Connection(Socket socket, const Settings& settings);
@@ -28,21 +29,18 @@ class Connection final : public channel::StreamChannel {
   /// Calls `close`, or `abandon` if an exception is on its way.
   ~Connection() override;
 
-  /// Waits until the peer holds all that was sent, or is gone, and discards what it sends
-  /// meanwhile. No other call may be under way.
-  void close();
+  void close() override;
 
-  /// Tells the peer what class of failure ends this side's run, and nothing more of it. It takes at
-  /// most a second, so large messages that are still queued are lost. Other threads' calls throw.
-  void abandon(Fault fault);
+  /// It takes at most a second, so large messages that are still queued are lost. Other threads'
+  /// calls throw. A scope that is told to stop starts this too.
+  void abandon(Fault fault) override;
 
   /// Starts to end the connection as `abandon` does, and does not wait. Any thread may call it,
   /// also during `close`. For `out_of_time`, a line that is draining has up to the time-out, unless
   /// `stopping` follows.
   void dismiss(Dismissal why);
 
-  /// Throws what `send` would. It is for long work between messages, which a lost peer makes vain.
-  void require_open();
+  void require_open() override;
 
   /// Waits until a message has begun to arrive, or the connection has ended.
   void await_message();
@@ -66,6 +64,7 @@ class Connection final : public channel::StreamChannel {
   std::atomic<Clock::time_point> waiting_since_ = Clock::time_point::max();
   Mailbox mailbox_;
   std::thread pump_;
+  std::stop_callback<std::function<void()>> on_stop_;
 };
 
 }  // namespace halftree::net

@@ -176,14 +176,14 @@ TEST_CASE("after a failed hello, both sides name the mismatch", "[net]") {
     return refusal<PeerError>([&] {
       crypto::SystemRandom random;
       const std::unique_ptr<Connection> owned = std::move(end);
-      exchange_hello(*owned, random, {"test", 1, {party}, {{"--count", concat(party)}}});
+      exchange_hello(*owned, random, {"test", 1, {party}, {{"`count`", concat(party)}}});
     });
   };
   for (int run = 0; run < 50; ++run) {
     Connections ends(key);
     auto other = meanwhile([&] { return greet(ends.b, 1); });
-    CHECK_THAT(greet(ends.a, 0), says("the peer has --count 1"));
-    CHECK_THAT(other.get(), says("the peer has --count 0"));
+    CHECK_THAT(greet(ends.a, 0), says("the peer has `count` 1"));
+    CHECK_THAT(other.get(), says("the peer has `count` 0"));
   }
 }
 

@@ -51,7 +51,7 @@ void require_loopback(const Endpoint& endpoint, std::span<const Address> resolve
   if (std::ranges::all_of(resolved, is_loopback)) return;
   throw BadInput(endpoint.text(),
                  " is not loopback, and plain TCP does not authenticate the peer; give both sides "
-                 "--channel-key FILE (from 'halftree keygen channel'), or --no-tls on a network "
+                 "`channel-key` FILE (from 'halftree keygen channel'), or `no-tls` on a network "
                  "that you trust");
 }
 

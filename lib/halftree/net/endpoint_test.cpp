@@ -43,7 +43,7 @@ TEST_CASE("plain TCP needs every resolved address to be loopback", "[net]") {
     std::vector mixed = local;
     mixed.push_back(address(text));
     CHECK_THAT(refusal([&] { require_loopback(named, mixed); }),
-               says("name:1 is not loopback") && says("--channel-key") && says("--no-tls"));
+               says("name:1 is not loopback") && says("`channel-key`") && says("`no-tls`"));
   }
 }
 

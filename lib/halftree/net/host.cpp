@@ -21,6 +21,18 @@ std::shared_ptr<const Host::Offer> Host::offer() {
   return offer_;
 }
 
+void Host::attend(const Offer& offer, channel::Channel& channel, const Address& address,
+                  channel::Provisions provisions, std::string& summary) {
+  channel::Session session(channel, random_, exchange_hello(channel, random_, hello_));
+  Ledger::Account account(ledger_, address);
+  provisions.origin = network_of(address);
+  provisions.add_fetch = [&](uint64_t bytes) { account.add_fetch(bytes); };
+  offer.application.serve({session,
+                           [&](uint64_t items) { return account.admit(items, Clock::now()); },
+                           [&](uint64_t rows) { return account.admit_ahead(rows, Clock::now()); },
+                           std::move(provisions), summary});
+}
+
 Host::Record Host::receive(Visit& visit) {
   const Clock::time_point start = Clock::now();
   Record record;
@@ -29,17 +41,10 @@ Host::Record Host::receive(Visit& visit) {
   try {
     const std::shared_ptr<const Offer> current = offer();
     visit.converse(current->settings, [&](Connection& connection) {
-      channel::Session session(connection, random_, exchange_hello(connection, random_, hello_));
-      Ledger::Account account(ledger_, visit.address());
-      current->application.serve(
-          {session,
-           [&](uint64_t items) { return account.admit(items, Clock::now()); },
-           [&](uint64_t rows) { return account.admit_ahead(rows, Clock::now()); },
-           {.origin = network_of(visit.address()),
-            .add_fetch = [&](uint64_t bytes) { account.add_fetch(bytes); },
-            .reserve = [&](uint64_t bytes) { return visit.reserve(bytes); },
-            .await_client = [&] { connection.await_message(); }},
-           summary});
+      attend(*current, connection, visit.address(),
+             {.reserve = [&](uint64_t bytes) { return visit.reserve(bytes); },
+              .await_client = [&] { connection.await_message(); }},
+             summary);
     });
   } catch (const std::exception& error) {
     outcome = concat("failed: ", error.what());

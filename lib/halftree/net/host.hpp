@@ -52,6 +52,10 @@ class Host {
   /// Serves one client to its end.
   Record receive(Visit& visit);
 
+  /// The part of that from the hello on, over any channel. It throws if the client's run fails.
+  void attend(const Offer& offer, channel::Channel& channel, const Address& address,
+              channel::Provisions provisions, std::string& summary);
+
  private:
   channel::Hello hello_;
   Ledger ledger_;

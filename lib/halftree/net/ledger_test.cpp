@@ -82,8 +82,8 @@ TEST_CASE("one address has at most half of a limit in all", "[net]") {
     CHECK(books.grants(client, 1) == 5);
     CHECK(books.grants(client, 0, 100) == 5);
   }
-  CHECK_THAT(words_of(books.ask(3, 1)), says("10 items") && says("raise --total-rate-limit"));
-  CHECK_THAT(words_of(books.ask(3, 0, 1)), says("1000 bytes") && says("raise --total-fetch-limit"));
+  CHECK_THAT(words_of(books.ask(3, 1)), says("10 items") && says("raise `total-rate-limit`"));
+  CHECK_THAT(words_of(books.ask(3, 0, 1)), says("1000 bytes") && says("raise `total-fetch-limit`"));
 }
 
 TEST_CASE("a refusal says when to come back, and costs nothing", "[net]") {
@@ -92,9 +92,9 @@ TEST_CASE("a refusal says when to come back, and costs nothing", "[net]") {
   books.now += 20min;
   books.ask(1, 4, 60);
   books.now += 10min;
-  CHECK_THAT(words_of(books.ask(1, 6, 40)), says("again in 31 min") && says("raise --rate-limit"));
+  CHECK_THAT(words_of(books.ask(1, 6, 40)), says("again in 31 min") && says("raise `rate-limit`"));
   CHECK_THAT(words_of(books.ask(1, 7)), says("again in 51 min"));
-  CHECK_THAT(words_of(books.ask(1, 2, 41)), says("again in 51 min") && says("raise --fetch-limit"));
+  CHECK_THAT(words_of(books.ask(1, 2, 41)), says("again in 51 min") && says("raise `fetch-limit`"));
   CHECK_THAT(words_of(books.ask(1, 11)), says("ask for less") && !says("again"));
   CHECK(books.ask(1, 2, 40).verdict == Verdict::granted);
   books.now += 31min;

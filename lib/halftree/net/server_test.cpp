@@ -116,7 +116,7 @@ TEST_CASE("a stopping server lets a client finish within the grace", "[net]") {
 TEST_CASE("a connection's time also bounds its handshake", "[net]") {
   EchoServer server({.connections = 1, .per_network = 1, .time = 10ms});
   const Socket silent = server.knock();
-  CHECK_THAT(server.next_ending(), says("--max-time"));
+  CHECK_THAT(server.next_ending(), says("`max-time`"));
 }
 
 TEST_CASE("messages earn a connection more time", "[net]") {
@@ -124,7 +124,7 @@ TEST_CASE("messages earn a connection more time", "[net]") {
   Connection busy = server.connect();
   CHECK(echo_of(busy, 1) == 1);
   Connection quiet = server.connect();
-  CHECK_THAT(refusal<PeerError>([&] { quiet.receive_value<int>(kNumber); }), says("--max-time"));
+  CHECK_THAT(refusal<PeerError>([&] { quiet.receive_value<int>(kNumber); }), says("`max-time`"));
   CHECK(echo_of(busy, 1) == 1);
 }
 

@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <array>
 
+#include "halftree/base/scope.hpp"
+
 namespace halftree::net {
 namespace {
 
@@ -23,7 +25,7 @@ size_t Socket::receive(MutableBytes into) const {
   if (count == 0 || errno == ECONNRESET) {
     throw PeerError(
         "the connection was cut: the peer was killed, or the network failed, or a server "
-        "ended it for its --max-time, its --max-per-address or its load; try again in a minute");
+        "ended it for its `max-time`, its `max-per-address` or its load; try again in a minute");
   }
   if (may_retry()) return 0;
   throw PeerError("the connection was cut: ", std::generic_category().message(errno));
@@ -50,10 +52,15 @@ void Socket::wait(Clock::time_point deadline, bool sending, int other) const {
   wait_for(descriptor_.get(), sending ? POLLIN | POLLOUT : POLLIN, other, deadline);
 }
 
+milliseconds longest_wait() {
+  Scope::check();
+  return Scope::current().stop.stop_possible() ? milliseconds(50) : kMaxTimeout;
+}
+
 void wait_for(int descriptor, short events, int other, Clock::time_point deadline) {
   std::array<pollfd, 2> watched = {{{descriptor, events}, {other, POLLIN}}};
   const auto left = std::clamp<milliseconds>(
-      std::chrono::ceil<milliseconds>(deadline - Clock::now()), milliseconds(0), kMaxTimeout);
+      std::chrono::ceil<milliseconds>(deadline - Clock::now()), milliseconds(0), longest_wait());
   if (poll(watched.data(), watched.size(), static_cast<int>(left.count())) < 0 && errno != EINTR) {
     throw_errno("cannot wait for the peer");
   }

@@ -58,4 +58,7 @@ class Socket {
 /// It ignores a negative descriptor, and may return early.
 void wait_for(int descriptor, short events, int other, Clock::time_point deadline);
 
+/// How long a thread may sleep before it looks at its scope again. Throws Cancelled.
+milliseconds longest_wait();
+
 }  // namespace halftree::net

@@ -77,7 +77,8 @@ error_code connect_within(asio::io_context& context, tcp::socket& socket,
   error_code error;
   socket.async_connect(place, [&](error_code result) { error = result; });
   context.restart();
-  context.run_for(time);
+  for (const auto deadline = Clock::now() + time; !context.stopped() && Clock::now() < deadline;)
+    context.run_for(std::min<Clock::duration>(deadline - Clock::now(), longest_wait()));
   if (!context.stopped()) {
     socket.close(error);
     context.run();
@@ -163,7 +164,7 @@ Socket dial(const Endpoint& endpoint, const Settings& settings) {
     std::this_thread::sleep_for(std::min<Clock::duration>(pause, time_left()));
   }
   throw PeerError("cannot connect to ", endpoint.text(), " within ", in_seconds(settings.timeout),
-                  ": ", error.message(), "; check that the peer listens there, or raise --timeout");
+                  ": ", error.message(), "; check that the peer listens there, or raise `timeout`");
 }
 
 }  // namespace halftree::net

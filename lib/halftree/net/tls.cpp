@@ -53,7 +53,7 @@ Owned<SSL_SESSION, SSL_SESSION_free> make_session(SSL* ssl, const ChannelKey& ke
   if (verdict == X509_V_ERR_CERT_HAS_EXPIRED) {
     throw PeerError(
         "the server is not authenticated: its certificate, or an issuer's, has expired; ask its "
-        "operator to renew it, and check --tls-ca and this machine's clock");
+        "operator to renew it, and check `tls-ca` and this machine's clock");
   }
   if (ERR_GET_REASON(error) == SSL_R_SSLV3_ALERT_CERTIFICATE_EXPIRED) {
     throw PeerError(
@@ -62,10 +62,10 @@ Owned<SSL_SESSION, SSL_SESSION_free> make_session(SSL* ssl, const ChannelKey& ke
   if (verdict != X509_V_OK) {
     throw PeerError("the server is not authenticated: its certificate is refused (",
                     X509_verify_cert_error_string(verdict),
-                    "); check --tls-ca and the host's name");
+                    "); check `tls-ca` and the host's name");
   }
   throw PeerError("the peer is not authenticated: TLS under a certificate failed (",
-                  reason_of(error), "); check that neither side has --channel-key, and --tls-ca");
+                  reason_of(error), "); check that neither side has `channel-key`, and `tls-ca`");
 }
 
 [[noreturn]] void refuse_key(unsigned long error) {
@@ -73,7 +73,7 @@ Owned<SSL_SESSION, SSL_SESSION_free> make_session(SSL* ssl, const ChannelKey& ke
     case SSL_R_BINDER_DOES_NOT_VERIFY:
     case SSL_R_SSLV3_ALERT_ILLEGAL_PARAMETER:  // How OpenSSL 3.0 tells the client of that.
     case SSL_R_TLSV1_ALERT_DECRYPT_ERROR:
-      throw PeerError("the peer has another channel key; give both sides the same --channel-key");
+      throw PeerError("the peer has another channel key; give both sides the same `channel-key`");
     case SSL_R_CERTIFICATE_VERIFY_FAILED:
       throw PeerError(
           "the peer is not authenticated: it shows a certificate, and not the channel key; check "

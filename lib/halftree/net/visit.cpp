@@ -19,7 +19,7 @@ bool is_shortage(const std::exception& error) {
 [[noreturn]] void throw_shortage() {
   throw SystemError(
       "the system has no more memory or threads for this server; raise its limits on them, or "
-      "lower --max-connections and --work-memory");
+      "lower `max-connections` and `work-memory`");
 }
 
 }  // namespace

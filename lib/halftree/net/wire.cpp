@@ -20,18 +20,39 @@ void refuse(Dialect dialect) {
   switch (dialect) {
     case Dialect::halftree:
       throw PeerError(
-          "the peer uses plain TCP, and this side TLS; give both the same --channel-key, or a "
-          "server its --tls-cert");
+          "the peer uses plain TCP, and this side TLS; give both the same `channel-key`, or a "
+          "server its `tls-cert`");
     case Dialect::tls:
       throw PeerError(
-          "the peer uses TLS, and this side plain TCP; give both the same --channel-key, or a "
-          "client its --tls-ca");
+          "the peer uses TLS, and this side plain TCP; give both the same `channel-key`, or a "
+          "client its `tls-ca`");
     case Dialect::http:
       throw PeerError("the peer speaks HTTP, so it is not halftree; check the address and port");
     case Dialect::unknown:
       break;
   }
   throw PeerError("the peer is not halftree; check the address and port");
+}
+
+std::vector<uint8_t> preface_of(milliseconds timeout, size_t window) {
+  const Terms terms{static_cast<uint32_t>(timeout.count()), static_cast<uint32_t>(window)};
+  return ByteWriter().append(bytes_of(kPreface)).write(terms).release();
+}
+
+Terms read_preface(const std::function<void(MutableBytes)>& read) {
+  std::array<uint8_t, kPreface.size()> preface{};
+  read(MutableBytes(preface).first(kDialectBytes));
+  if (dialect_of(preface) != Dialect::halftree) refuse(dialect_of(preface));
+  read(MutableBytes(preface).subspan(kDialectBytes));
+  if (text_of(preface) != kPreface) {
+    throw PeerError("the peer has another version of the wire format; upgrade the older halftree");
+  }
+  Terms terms{};
+  read(mutable_bytes_of(std::span(&terms, 1)));
+  if (terms.window < kLeastWindow || terms.window > kMostWindow) {
+    throw PeerError("the peer broke the protocol: its window is out of range");
+  }
+  return terms;
 }
 
 std::string_view cause_of_close(uint32_t value) {
@@ -42,12 +63,12 @@ std::string_view cause_of_close(uint32_t value) {
       "the peer gave up: it was given bad input; see its message",
       "the peer gave up: its disk or system failed; see its message",
       "the peer gave up: it could not go on with this side; see its message",
-      "the server's limit on a connection's time has passed (--max-time); use a faster line, or "
+      "the server's limit on a connection's time has passed (`max-time`); use a faster line, or "
       "ask the server's operator to raise it",
       "the server is stopping; try again later",
       "the server was full, and dropped this connection as the longest idle; have the input ready "
       "sooner",
-      "the server is full, and this address has too many connections (--max-per-address); try "
+      "the server is full, and this address has too many connections (`max-per-address`); try "
       "again in a minute",
       "the server is short of memory, threads or descriptors; try again in a minute",
   };

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <string_view>
 
 #include "halftree/base/bytes.hpp"
@@ -13,6 +14,18 @@ namespace halftree::net {
 /// Each side starts with this, its time-out in milliseconds, and its window. It is a line of text,
 /// so that a server of another protocol answers at once.
 inline constexpr std::string_view kPreface = "halftree wire 2\n";
+
+/// What follows that text.
+struct Terms {
+  uint32_t timeout;
+  uint32_t window;
+};
+
+std::vector<uint8_t> preface_of(milliseconds timeout, size_t window);
+
+/// `read` fills all that it is given. Throws a PeerError that says what the peer is, if not
+/// halftree.
+Terms read_preface(const std::function<void(MutableBytes)>& read);
 
 enum class FrameType : uint32_t {
   data = 1,       ///< The value is the size of the payload that follows. No other type has one.
@@ -36,7 +49,7 @@ struct Frame {
 };
 
 /// The bounds on a window.
-inline constexpr size_t kLeastWindow = size_t{1} << 16;
+inline constexpr size_t kLeastWindow = size_t{1} << 12;
 inline constexpr size_t kMostWindow = size_t{1} << 25;
 
 /// A side with this window returns credit once so much is due, and not before.

@@ -43,7 +43,7 @@ Client::Prepared Client::prepare(const Order& order) {
   const auto admission = session_.channel().receive_value<Admission>(Message::admission);
   if (admission.verdict == Admission::Verdict::over_connection_limit) {
     throw PeerError("the server lets one connection prepare at most ", admission.limit,
-                    " evaluations; lower --prepare, or ask its operator to raise --max-items");
+                    " evaluations; lower `prepare`, or ask its operator to raise `max-items`");
   }
   require_granted(admission);
   return {prepare_as_client(session_, order, key_),

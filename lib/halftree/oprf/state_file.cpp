@@ -8,7 +8,7 @@ namespace {
 using Verdict = channel::Admission::Verdict;
 using Mark = file::Mark<uint64_t>;  // How many rows are spent.
 
-constexpr std::string_view kRemedy = "make a new one with --prepare and --force";
+constexpr std::string_view kRemedy = "make a new one with `prepare` and `force`";
 
 // Frame 0 is the mark. Frame 1 is the state. Each row has a frame of its own, so that overwriting
 // one can harm no other.
@@ -28,7 +28,7 @@ Mark checked(const Mark& mark, const State& state) {
 }
 
 Mark read_start(file::ContainerReader& container, Secret<State>& state) {
-  container.require_kind({file::Kind::oprf_state}, "a state from oprf-query --prepare");
+  container.require_kind({file::Kind::oprf_state}, "a state from oprf-query `prepare`");
   container.require_bare_header();
   const Mark mark = Mark::read(container);
   *state = file::read_frame_of<State>(container);
@@ -147,7 +147,7 @@ void StateFile::claim(Client& client, uint64_t most) {
   const uint64_t first = spent_ = mark.used;
   if (left() == 0) {
     throw BadInput("all its ", state_->count,
-                   " evaluations are spent; make more with --prepare and --force");
+                   " evaluations are spent; make more with `prepare` and `force`");
   }
   const uint64_t count = std::min(most, left());
   ClientStock rows = read_rows(first, count);

@@ -288,7 +288,7 @@ TEST_CASE_METHOD(Saved, "A state with sound checksums and impossible contents is
 
   file::MemorySink other;
   key.public_key().write(other);
-  CHECK(both_refuse(copy_of(other.bytes), "a state from oprf-query --prepare"));
+  CHECK(both_refuse(copy_of(other.bytes), "a state from oprf-query `prepare`"));
 }
 
 TEST_CASE_METHOD(Saved, "A state must be a regular file", "[oprf]") {

@@ -7,7 +7,7 @@ namespace halftree::psi {
 namespace {
 
 constexpr std::string_view kRemedy =
-    "; get the current one, or name this version with --expect-digest";
+    "; get the current one, or name this version with `expect-digest`";
 
 }  // namespace
 
@@ -16,7 +16,7 @@ void require_current(const Encoding& copy, const Manifest& current) {
   if (held.serial > current.serial) {
     throw CheckFailed("the server has gone back from serial ", held.serial, ", which ", copy.name(),
                       " has, to ", current.serial,
-                      "; tell its operator, or name that version with --expect-digest");
+                      "; tell its operator, or name that version with `expect-digest`");
   }
   if (held.digest() == current.digest()) return;
   throw CheckFailed(copy.name(), " (serial ", held.serial,

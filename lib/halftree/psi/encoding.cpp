@@ -19,19 +19,6 @@ size_t tail_bytes(size_t manifest_bytes) {
   throw CheckFailed("it has been altered (", sign, "); get another copy");
 }
 
-// A copy that lasts as long as a server belongs on a disk, and /tmp is often memory.
-file::Spool moved_to_disk(const file::Spool& small) try {
-  const char* const variable = std::getenv("TMPDIR");
-  file::Spool large =
-      file::Spool::in_folder(variable != nullptr && *variable != '\0' ? variable : "/var/tmp");
-  std::vector<uint8_t> bytes(small.size());
-  small.read(0, bytes);
-  large.append(bytes);
-  return large;
-} catch (const SystemError& error) {
-  throw SystemError(error.what(), "; set TMPDIR to a folder with room for the encoding");
-}
-
 }  // namespace
 
 // What the pages so far have come to, in the order of the file.
@@ -69,13 +56,8 @@ std::unique_ptr<Encoding> Encoding::verified(file::Input input) {
 }
 
 std::unique_ptr<Encoding> Encoding::verified_copy(file::Input input) {
-  file::Spool copy;
-  for (; !input.peek(1).empty(); input.consume(input.window().size())) {
-    constexpr uint64_t kMost = file::Spool::kMemoryBytes;
-    if (copy.size() <= kMost && input.window().size() > kMost - copy.size())
-      copy = moved_to_disk(copy);
-    copy.append(input.window());
-  }
+  auto copy = file::Spool::lasting();
+  for (; !input.peek(1).empty(); input.consume(input.window().size())) copy.append(input.window());
   return verified(std::move(copy), input.name());
 }
 

@@ -19,7 +19,7 @@ file::Descriptor open_alone(const std::string& path) {
   if (number < 0) throw_errno("cannot open ", path);
   file::Descriptor descriptor(number, path);
   if (!descriptor.size())
-    throw BadInput(path, " is not a regular file; remove it, or give another --temp-dir");
+    throw BadInput(path, " is not a regular file; remove it, or give another `temp-dir`");
   // Some shared file systems have no locks at all.
   if (flock(number, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
     throw BadInput(path, " is in use by another psi-encode; wait for that, or stop it");

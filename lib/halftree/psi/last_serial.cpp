@@ -49,7 +49,7 @@ LastSerial::LastSerial(const PublicKey& key, std::string address,
   };
   try {
     read_in(file::state_folder("serials"));
-  } catch (const SystemError& error) {
+  } catch (const Error& error) {
     trouble_ = error.what();
   }
   if (cache) read_in(*cache);
@@ -68,7 +68,7 @@ void LastSerial::require(const Manifest& current) const {
       highest == current.serial
           ? concat("the server has changed its encoding, but kept serial ", highest)
           : concat("the server has gone back from serial ", highest, " to ", current.serial),
-      "; tell its operator, name its version with --expect-digest, or forget the "
+      "; tell its operator, name its version with `expect-digest`, or forget the "
       "other by removing ",
       names);
 }

@@ -100,7 +100,7 @@ class PartReader {
     const size_t size = frame.size() - std::min(frame.size(), sizeof(crypto::Digest));
     if (frame.size() < sizeof(crypto::Digest) ||
         (macs_ && !crypto::equal(frame.subspan(size), macs_->next(frame.first(size))))) {
-      throw CheckFailed("it has been altered (a MAC fails); make it again with psi-encode --shard");
+      throw CheckFailed("it has been altered (a MAC fails); make it again with psi-encode `shard`");
     }
     return frame.first(size);
   }
@@ -119,14 +119,14 @@ Part Part::start(const Choices& choices, bool has_own_input) {
   if (choices.serial) return {.choices = choices};
   if (has_own_input) {
     throw BadInput(
-        "--own-input needs --serial, or a part left from another run could merge with these; give "
+        "`own-input` needs `serial`, or a part left from another run could merge with these; give "
         "all shards of a run the same, such as the Unix time at which it starts");
   }
   return {.choices = choices, .made = static_cast<uint64_t>(std::time(nullptr))};
 }
 
 Part Part::read(file::ContainerReader& container) {
-  container.require_kind({file::Kind::psi_part}, "a part from psi-encode --shard");
+  container.require_kind({file::Kind::psi_part}, "a part from psi-encode `shard`");
   const file::Header& header = container.header();
   ByteReader fields(header.parameters);
   Part part{header.id, fields.read<uint32_t>(), fields.read<uint32_t>()};
@@ -153,16 +153,16 @@ std::optional<std::string> Part::conflict_with(const Part& other) const {
   if (rule != other.rule) {
     return concat("its items are read as '", rule.name(), "', and the other's as '",
                   other.rule.name(),
-                  "'; encode every shard with the same --kind, columns and normalisation");
+                  "'; encode every shard with the same `kind`, columns and normalisation");
   }
   if (longest_label.has_value() != other.longest_label.has_value()) return "only one has labels";
-  if (input.has_value() != other.input.has_value()) return "only one was made with --own-input";
+  if (input.has_value() != other.input.has_value()) return "only one was made with `own-input`";
   if (choices.serial != other.choices.serial)
-    return "their --serial differs, so they are of different runs";
-  if (choices != other.choices) return "their --capacity or --label-width differ";
+    return "their `serial` differs, so they are of different runs";
+  if (choices != other.choices) return "their `capacity` or `label-width` differ";
   if (input == other.input) return std::nullopt;
   return "they are slices of different inputs; if each has a file of its own, encode them with "
-         "--own-input and one --serial";
+         "`own-input` and one `serial`";
 }
 
 uint64_t write_part(file::Sink& sink, const SecretKey& key, const Part& part,
@@ -203,7 +203,7 @@ EntrySource authentic_entries_of(file::ContainerReader& container, const Part& p
   if (!part.has_macs && !is_vouched_for) {
     throw BadInput(
         "it has format version 1, in which nothing shows who wrote a part; make it again with "
-        "psi-encode --shard, or give --force if you know that it is of this run, and unchanged");
+        "psi-encode `shard`, or give `force` if you know that it is of this run, and unchanged");
   }
   return PartReader(container, part, &key);
 }

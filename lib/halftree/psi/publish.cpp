@@ -46,7 +46,7 @@ void Destination::require_count(uint64_t count) const {
   if (count > 0 || allows_empty) return;
   throw BadInput(
       "the set would be empty, so that nothing could match; check the input, or give "
-      "--allow-empty if that is meant");
+      "`allow-empty` if that is meant");
 }
 
 void Destination::require_fresh(const Manifest& next, uint64_t base) const {
@@ -58,17 +58,17 @@ void Destination::require_fresh(const Manifest& next, uint64_t base) const {
   throw BadInput(
       path.string(), " is newer (serial ", replaced->serial,
       ") than what this version is made from (", base,
-      "), so its changes would be undone; start from it or from new parts, or give --force");
+      "), so its changes would be undone; start from it or from new parts, or give `force`");
 }
 
 void require_successor(const Manifest& next, const Manifest& served, bool allows_empty) {
   if (next.key == served.key && !next.version().may_follow(served.version())) {
     throw BadInput("the encoding is ", next.serial < served.serial ? "older" : "no newer",
                    " (serial ", next.serial, ") than the one that is served (", served.serial,
-                   "); encode it with a --serial above that");
+                   "); encode it with a `serial` above that");
   }
   if (next.count == 0 && served.count > 0 && !allows_empty)
-    throw BadInput("the encoding is empty; if that is meant, restart with --allow-empty");
+    throw BadInput("the encoding is empty; if that is meant, restart with `allow-empty`");
 }
 
 Manifest publish(file::Sink& sink, const Destination& destination, const SecretKey& key,
@@ -77,9 +77,9 @@ Manifest publish(file::Sink& sink, const Destination& destination, const SecretK
   if (set.longest_label) {
     draft.label_width = choices.label_width.value_or(std::max<uint32_t>(*set.longest_label, 1));
     if (draft.label_width < *set.longest_label)
-      throw BadInput("the longest label has ", *set.longest_label, " bytes; raise --label-width");
+      throw BadInput("the longest label has ", *set.longest_label, " bytes; raise `label-width`");
   } else if (choices.label_width) {
-    throw BadInput("--label-width is for a set with labels, from --label-column");
+    throw BadInput("`label-width` is for a set with labels, from `label-column`");
   }
 
   Spread spread(key, draft, set.pass, room.sorter(true, 2));
@@ -88,7 +88,7 @@ Manifest publish(file::Sink& sink, const Destination& destination, const SecretK
   draft.capacity = choices.capacity.value_or(std::clamp<uint64_t>(2 * count, 1, kMaxCapacity));
   if (count > draft.capacity) {
     throw BadInput("the set has ", count, set.longest_label ? " labels" : " items",
-                   ", more than the capacity of ", draft.capacity, "; raise --capacity");
+                   ", more than the capacity of ", draft.capacity, "; raise `capacity`");
   }
   draft.serial = choices.serial ? *choices.serial : destination.next_serial(draft.key);
   destination.require_serial(draft.key, draft.serial);

@@ -173,7 +173,7 @@ void Query::write(file::Sink& sink) const {
 }
 
 Query Query::read(file::ContainerReader& container) {
-  container.require_kind({file::Kind::psi_query}, "a query from psi-query --save");
+  container.require_kind({file::Kind::psi_query}, "a query from psi-query `save`");
   const file::Header& header = container.header();
   ByteReader parameters(header.parameters);
   const bool is_old = header.version == 1;  // Then there is only a table's separator.

@@ -157,7 +157,7 @@ TEST_CASE_METHOD(SavedQuery, "A malformed query is refused, under valid checksum
   }
   SECTION("another kind") {
     parts.header.kind = file::Kind::psi_encoding;
-    CHECK_THAT(verdict(), says("psi-query --save"));
+    CHECK_THAT(verdict(), says("psi-query `save`"));
   }
   SECTION("quotes that are neither on nor off") {
     parts.header.parameters[1] = 2;

@@ -158,7 +158,7 @@ void Client::request(uint64_t rows, ot::BaseOt base_ot, file::Sink* encoding,
       Request{count_, protocol_, static_cast<uint16_t>(base_ot), encoding != nullptr});
   const auto admission = channel.receive_value<channel::Admission>(Message::admission);
   if (admission.verdict == Verdict::protocol_not_offered)
-    throw PeerError("the server does not offer this protocol; use the other --protocol");
+    throw PeerError("the server does not offer this protocol; use the other `protocol`");
   try {
     require_granted(admission);
   } catch (const PeerError& refusal) {

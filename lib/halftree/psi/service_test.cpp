@@ -204,7 +204,7 @@ TEST_CASE_METHOD(Meeting, "A client that is not admitted is told why, and gets n
   std::string words;
   SECTION("too many items") {
     admission = {Verdict::over_connection_limit, 1};
-    words = "more than the 1 items that one connection may have (--max-items)";
+    words = "more than the 1 items that one connection may have (`max-items`)";
   }
   SECTION("too high a rate") {
     admission = {Verdict::over_rate_limit, 77};
@@ -232,7 +232,7 @@ TEST_CASE_METHOD(Meeting, "A request for what is not offered costs the client no
   SECTION("the protocol that the server has ruled out") {
     only_protocol = Protocol::vole;
     run({"item 0"});
-    CHECK_THAT(client.message, says("use the other --protocol"));
+    CHECK_THAT(client.message, says("use the other `protocol`"));
   }
   SECTION("an unknown base OT") {
     set_byte(GENERATE(12, 13));
@@ -242,7 +242,7 @@ TEST_CASE_METHOD(Meeting, "A request for what is not offered costs the client no
   SECTION("the base OT that the server has ruled out") {
     only_base_ot = ot::BaseOt::post_quantum;
     run({"item 0"});
-    check_refused("--base-ot");
+    check_refused("`base-ot`");
   }
   SECTION("a flag that is neither 0 nor 1") {
     set_byte(GENERATE(14, 15));

@@ -81,7 +81,7 @@ decltype(auto) visit_side(Type type, Role role, Action&& action) {
   return with(Vole<arith::BlsFr>{});
 }
 
-/// The field's name, as --field has it.
+/// The field's name, as `field` has it.
 constexpr std::string_view field_name(Type type) {
   if (type == Type::p61) return "p61";
   if (type == Type::gold384) return "gold384";

@@ -97,7 +97,7 @@ void expand_seed(file::ContainerReader& container, unsigned threads, const silen
   if (sink && !allows_bias && is_biased_unasked(description)) {
     throw BadInput(
         "it is a FOLEAGE seed of format version 1, whose triples are biased; make new ones with "
-        "triple-gen, or add --insecure-parameters to expand it all the same");
+        "triple-gen, or add `insecure-parameters` to expand it all the same");
   }
   const auto& [party, count, foleage, id, version] = description;
   file::FramedReader seed(container);

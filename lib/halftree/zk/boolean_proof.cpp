@@ -268,9 +268,9 @@ void require_same_subject(channel::Channel& channel, Statements& statements) {
   const auto theirs =
       channel.receive_value<std::array<Statements::Digest, 2>>(Message::proof_subject);
   if (theirs[0] != ours[0])
-    throw CheckFailed("the peer has another circuit; give both the same --circuit");
+    throw CheckFailed("the peer has another circuit; give both the same `circuit`");
   if (theirs[1] != ours[1])
-    throw CheckFailed("the peer has other statements; give both the same --statement");
+    throw CheckFailed("the peer has other statements; give both the same `statement`");
 }
 
 template <bool kIsProver>

@@ -1,12 +1,12 @@
-#include "commands/commands.hpp"
+#include "halftree/jobs/run/call.hpp"
+#include "halftree/jobs/run/catalogue.hpp"
+#include "halftree/jobs/run/container_file.hpp"
+#include "halftree/jobs/run/progress.hpp"
 #include "halftree/silent/correlation_file.hpp"
 #include "halftree/silent/extension.hpp"
 #include "halftree/triple/triple_file.hpp"
-#include "support/call.hpp"
-#include "support/container_file.hpp"
-#include "support/progress.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 void expand_correlations(file::ContainerReader& container, file::Output& output, unsigned threads) {
@@ -45,29 +45,28 @@ void expand_triples(file::ContainerReader& container, file::Output& output, unsi
 void run(Call& call) {
   file::Output& output = call.open_output(Secrecy::secret, Content::binary);
   call.end_setup();
-  ContainerFile file(call.text("SEED"));
+  ContainerFile file(call.source("seed"));
   file.named([&] {
     file.container().require_kind({file::Kind::pcg_seed, file::Kind::triple_seed},
-                                  "a seed from --compress or FOLEAGE");
+                                  "a seed from `compress` or FOLEAGE");
     if (file.header().kind == file::Kind::pcg_seed)
       return expand_correlations(file.container(), output, call.threads());
-    expand_triples(file.container(), output, call.threads(), call.has("--insecure-parameters"));
+    expand_triples(file.container(), output, call.threads(), call.has("insecure-parameters"));
   });
 }
 
 }  // namespace
 
-Command pcg_expand() {
+Job pcg_expand() {
   return {"pcg-expand",
           "Expand a seed into its correlations or triples, with no peer",
-          "halftree pcg-expand s.seed --out s.cot",
           {
-              {"SEED", "", "A file from --compress or FOLEAGE; - is standard input",
-               Option::kRequired | Option::kInput},
-              {"--insecure-parameters", "", "Expand an old FOLEAGE seed, whose triples are biased"},
+              {"seed", "", "A file from `compress` or FOLEAGE; - is standard input",
+               Option::kPositional | Option::kInput},
+              {"insecure-parameters", "", "Expand an old FOLEAGE seed, whose triples are biased"},
               out_option(),
           },
           run};
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

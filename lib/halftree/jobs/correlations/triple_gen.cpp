@@ -1,14 +1,13 @@
 #include <cmath>
 
-#include "commands/commands.hpp"
+#include "halftree/jobs/keys/no_dealer.hpp"
+#include "halftree/jobs/run/call.hpp"
+#include "halftree/jobs/run/catalogue.hpp"
+#include "halftree/jobs/run/prefix.hpp"
 #include "halftree/triple/foleage.hpp"
 #include "halftree/triple/triple_file.hpp"
-#include "support/call.hpp"
-#include "support/log.hpp"
-#include "support/no_dealer.hpp"
-#include "support/prefix.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 using triple::Description;
@@ -17,33 +16,32 @@ using triple::Foleage;
 Options foleage_options() {
   const Foleage ring;
   return {
-      {"--foleage-c", "C", "FOLEAGE's number of polynomials, 2 to 16", 0,
-       concat(+ring.polynomials)},
-      {"--foleage-t", "T", "The weight of each: 3, 9, 27 or 81", 0, concat(+ring.weight)},
-      {"--insecure-parameters", "", "Allow a C and T whose triples are biased, for measurements"},
-      {"--scheme", "SCHEME", "FOLEAGE's keys: big-state, a dealer's default, or sum, a peer's"},
+      {"foleage-c", "C", "FOLEAGE's number of polynomials, 2 to 16", 0, concat(+ring.polynomials)},
+      {"foleage-t", "T", "The weight of each: 3, 9, 27 or 81", 0, concat(+ring.weight)},
+      {"insecure-parameters", "", "Allow a C and T whose triples are biased, for measurements"},
+      {"scheme", "SCHEME", "FOLEAGE's keys: big-state, a dealer's default, or sum, a peer's"},
   };
 }
 
 std::optional<Foleage> foleage_from(const Call& call, uint64_t count) {
-  if (!call.choice<bool>("--method", {{"cot", false}, {"foleage", true}})) {
+  if (!call.choice<bool>("method", {{"cot", false}, {"foleage", true}})) {
     for (const Option& option : foleage_options()) {
-      if (call.has(option.name)) throw BadInput(option.name, " needs --method foleage");
+      if (call.has(option.name)) throw BadInput(quoted(option.name), " needs `method` foleage");
     }
     return std::nullopt;
   }
-  Foleage ring{static_cast<uint8_t>(call.number("--foleage-c", 2, 16)),
-               call.choice<uint8_t>("--foleage-t", {{"3", 3}, {"9", 9}, {"27", 27}, {"81", 81}}),
+  Foleage ring{static_cast<uint8_t>(call.number("foleage-c", 2, 16)),
+               call.choice<uint8_t>("foleage-t", {{"3", 3}, {"9", 9}, {"27", 27}, {"81", 81}}),
                Foleage::variables_for(count),
                has_peer(call) ? fss::Scheme::sum : fss::Scheme::big_state};
-  if (call.has("--scheme")) {
+  if (call.has("scheme")) {
     ring.scheme = call.choice<fss::Scheme>(
-        "--scheme", {{"big-state", fss::Scheme::big_state}, {"sum", fss::Scheme::sum}});
+        "scheme", {{"big-state", fss::Scheme::big_state}, {"sum", fss::Scheme::sum}});
   }
-  if (ring.is_insecure() && !call.has("--insecure-parameters")) {
+  if (ring.is_insecure() && !call.has("insecure-parameters")) {
     throw BadInput(
         "FOLEAGE's triples are biased unless T is 27 and C is 11 or more, or T is 81 and C is 9 or "
-        "more; for measurements only, add --insecure-parameters");
+        "more; for measurements only, add `insecure-parameters`");
   }
   return ring;
 }
@@ -51,16 +49,16 @@ std::optional<Foleage> foleage_from(const Call& call, uint64_t count) {
 void warn_of(const Foleage& ring) {
   log::note(ring.is_insecure() ? "these FOLEAGE parameters are insecure; protect nothing with them"
                                : "FOLEAGE is experimental, and no level of security is claimed for "
-                                 "it; --method cot is the safe choice");
+                                 "it; `method` cot is the safe choice");
 }
 
 void deal(Call& call, const Foleage& ring, uint64_t count) {
-  if (!call.has("--out")) throw BadInput("a dealer writes two seeds; give --out PREFIX");
+  if (!call.has("out")) throw BadInput("a dealer writes two seeds; give `out` PREFIX");
   crypto::SystemRandom random;
   const auto id = random.draw<Block>();
   std::vector<file::FramedWriter> seeds;
   for (const unsigned party : {0, 1}) {
-    seeds.emplace_back(call.open_output(with_prefix(call.text("--out"), concat(".", party)),
+    seeds.emplace_back(call.open_output(with_prefix(call.text("out"), concat(".", party)),
                                         Secrecy::secret, Content::binary),
                        Description{party, count, ring, id}.header(file::Kind::triple_seed));
   }
@@ -101,7 +99,7 @@ void make_from_cots(Call& call, channel::Session& session, const Description& de
     call.peer().require_present();
     progress.advance(cots / 2, static_cast<double>(description.count));
   };
-  if (call.has("--compress")) {
+  if (call.has("compress")) {
     file::FramedWriter seed(output, description.header(file::Kind::triple_seed));
     silent::extend_to_seed(session, request, seed);
     return seed.finish();
@@ -114,22 +112,22 @@ void make_from_cots(Call& call, channel::Session& session, const Description& de
 }
 
 void run(Call& call) {
-  const uint64_t count = call.number("--count", 1, silent::kMaxTriples);
+  const uint64_t count = call.number("count", 1, silent::kMaxTriples);
   const std::optional<Foleage> ring = foleage_from(call, count);
   if (ring && !has_peer(call)) return deal(call, *ring, count);
 
   Peer& peer = call.peer();
   (void)base_ot_from(call);
   file::Output& output = call.open_output(Secrecy::secret, Content::binary);
-  if (!ring && !call.has("--compress")) output.require_room(3 * count / 8);
+  if (!ring && !call.has("compress")) output.require_room(3 * count / 8);
   channel::Hello hello{.protocol = "triple-gen",
                        .role = peer.role(),
-                       .parameters = {{"--count", std::to_string(count)}}};
-  for (const char* name : {"--method", "--base-ot", "--foleage-t"})
+                       .parameters = {{"count", std::to_string(count)}}};
+  for (const char* name : {"method", "base-ot", "foleage-t"})
     hello.parameters.push_back({name, call.text(name)});
   const Foleage agreed = ring.value_or(Foleage{});
-  hello.parameters.push_back({"--foleage-c", concat(+agreed.polynomials)});
-  hello.parameters.push_back({"--scheme", std::string(name_of(agreed.scheme))});
+  hello.parameters.push_back({"foleage-c", concat(+agreed.polynomials)});
+  hello.parameters.push_back({"scheme", std::string(name_of(agreed.scheme))});
   channel::Session& session = peer.meet(hello);
   if (ring) warn_of(*ring);  // Only now, as scripts take a listener's first line for its address.
 
@@ -141,19 +139,18 @@ void run(Call& call) {
 
 }  // namespace
 
-Command triple_gen() {
+Job triple_gen() {
   return {
       "triple-gen", "Make Beaver triples over bits with a peer (semi-honest)",
-      "halftree triple-gen --listen 127.0.0.1:7000 --count 10000000 --out t.0",
       Options{
-          {"--count", "N", "How many triples, up to 2^39", Option::kRequired},
-          {"--method", "METHOD", "cot, or the experimental foleage, which makes a seed", 0, "cot"},
-          {"--compress", "", "Write the COTs' seed for pcg-expand instead"},
-          {"--out", "FILE", "Write to FILE; a dealer of FOLEAGE writes FILE.0 and FILE.1"},
+          {"count", "N", "How many triples, up to 2^39", Option::kRequired},
+          {"method", "METHOD", "cot, or the experimental foleage, which makes a seed", 0, "cot"},
+          {"compress", "", "Write the COTs' seed for pcg-expand instead"},
+          {"out", "FILE", "Write to FILE; a dealer of FOLEAGE writes FILE.0 and FILE.1"},
           base_ot_option(),
       } + foleage_options() +
           link_options(Station::equal),
       run};
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

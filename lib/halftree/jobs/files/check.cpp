@@ -1,16 +1,16 @@
 #include <algorithm>
 #include <functional>
 
-#include "commands/commands.hpp"
 #include "halftree/fss/key_file.hpp"
 #include "halftree/fss/pair.hpp"
+#include "halftree/jobs/run/call.hpp"
+#include "halftree/jobs/run/catalogue.hpp"
+#include "halftree/jobs/run/container_file.hpp"
+#include "halftree/jobs/run/progress.hpp"
 #include "halftree/silent/correlation_file.hpp"
 #include "halftree/triple/triple_file.hpp"
-#include "support/call.hpp"
-#include "support/container_file.hpp"
-#include "support/progress.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 // One file's records, in runs that need not line up with the other's.
@@ -137,8 +137,8 @@ void run(Call& call) {
   file::Output& output = call.open_output(Secrecy::open, Content::text);
   call.end_setup();
   // Two peers that write to FIFOs meet only once both are open, so no header comes before that.
-  file::Input first_input = file::Input::open(call.text("FILE0"));
-  file::Input second_input = file::Input::open(call.text("FILE1"));
+  file::Input first_input = call.source("file0").open();
+  file::Input second_input = call.source("file1").open();
   ContainerFile first(std::move(first_input));
   ContainerFile second(std::move(second_input));
   for (ContainerFile* const file : {&first, &second}) {
@@ -162,17 +162,16 @@ void run(Call& call) {
 
 }  // namespace
 
-Command check() {
+Job check() {
   return {"check",
           "Test whether two files are the halves of a valid pair",
-          "halftree check s.cot r.cot",
           {
-              {"FILE0", "", "One party's correlations, triples or binary keys",
-               Option::kRequired | Option::kInput},
-              {"FILE1", "", "The other party's", Option::kRequired | Option::kInput},
+              {"file0", "", "One party's correlations, triples or binary keys",
+               Option::kPositional | Option::kInput},
+              {"file1", "", "The other party's", Option::kPositional | Option::kInput},
               out_option(),
           },
           run};
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

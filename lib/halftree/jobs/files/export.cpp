@@ -1,31 +1,31 @@
 #include <algorithm>
 
-#include "commands/commands.hpp"
 #include "halftree/avc/files.hpp"
 #include "halftree/base/bits.hpp"
+#include "halftree/jobs/run/catalogue.hpp"
+#include "halftree/jobs/run/container_file.hpp"
+#include "halftree/jobs/run/progress.hpp"
+#include "halftree/jobs/values/value_writer.hpp"
 #include "halftree/net/channel_key.hpp"
 #include "halftree/oprf/keys.hpp"
 #include "halftree/psi/query.hpp"
 #include "halftree/silent/correlation_file.hpp"
 #include "halftree/triple/triple_file.hpp"
-#include "support/container_file.hpp"
-#include "support/progress.hpp"
-#include "support/value_writer.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 // Prints values of `bytes` bytes, or bits for 0.
 ValueWriter writer_for(Call& call, size_t bytes, Radix radix) {
   using arith::Group;
-  return {call, Secrecy::secret, format_from(call, "--format"),
+  return {call, Secrecy::secret, format_from(call, "format"),
           bytes == 0 ? Group(Group::Family::bit, 1) : Group(Group::Family::bit_string, 8 * bytes),
           radix};
 }
 
 [[noreturn]] void refuse_part(const Call& call, const ContainerFile& file,
                               const std::string& parts) {
-  throw BadInput(file.input().name(), " has no part '", call.text("--part"), "'; it has: ", parts);
+  throw BadInput(file.input().name(), " has no part '", call.text("part"), "'; it has: ", parts);
 }
 
 void export_correlations(Call& call, ContainerFile& file) {
@@ -37,7 +37,7 @@ void export_correlations(Call& call, ContainerFile& file) {
                           ? Radix::natural
                           : Radix::decimal;
 
-  if (description.has_delta() && call.text("--part") == "delta") {
+  if (description.has_delta() && call.text("part") == "delta") {
     ValueWriter writer = writer_for(call, reader.delta().size(), radix);
     while (next()) continue;  // A file that is cut was never confirmed.
     writer.encode_and_write(reader.delta(), 1);
@@ -45,7 +45,7 @@ void export_correlations(Call& call, ContainerFile& file) {
   }
 
   const std::vector<silent::Part> parts = parts_of(description);
-  const auto part = std::ranges::find(parts, call.text("--part"), &silent::Part::name);
+  const auto part = std::ranges::find(parts, call.text("part"), &silent::Part::name);
   if (part == parts.end()) {
     refuse_part(call, file,
                 concat(description.has_delta() ? "delta" : parts[0].name, ", ", parts.back().name));
@@ -76,7 +76,7 @@ void export_correlations(Call& call, ContainerFile& file) {
 void export_triples(Call& call, ContainerFile& file) {
   triple::TripleReader reader = file.named([&] { return triple::TripleReader(file.container()); });
   constexpr std::array<std::string_view, 3> kParts = {"a", "b", "c"};
-  const size_t part = std::ranges::find(kParts, call.text("--part")) - kParts.begin();
+  const size_t part = std::ranges::find(kParts, call.text("part")) - kParts.begin();
   if (part == kParts.size()) refuse_part(call, file, "a, b, c");
   ValueWriter writer = writer_for(call, 0, Radix::natural);
   writer.require_room(reader.description().count);
@@ -101,7 +101,7 @@ void export_key(Call& call, const ContainerFile& file, const KeyParts& parts,
                 std::string others = {}) {
   for (const KeyPart& part : parts) {
     others += concat(others.empty() ? "" : ", ", part.name);
-    if (part.name != call.text("--part")) continue;
+    if (part.name != call.text("part")) continue;
     ValueWriter writer = writer_for(call, part.value.size() / part.count, part.radix);
     writer.encode_and_write(part.value, part.count);
     return writer.finish();
@@ -119,8 +119,8 @@ KeyParts parts_of(const oprf::PublicKey& key) {
 
 void export_query(Call& call, ContainerFile& file) {
   const auto query = file.read<psi::Query>();
-  const bool wants_values = call.text("--part") == "vuf";
-  if (!wants_values && call.text("--part") != "inputs") {
+  const bool wants_values = call.text("part") == "vuf";
+  if (!wants_values && call.text("part") != "inputs") {
     return export_key(call, file, parts_of(query.key()), "vuf, inputs");
   }
   ValueWriter writer = wants_values ? writer_for(call, sizeof(psi::G1::Compressed), Radix::octets)
@@ -133,7 +133,7 @@ void export_query(Call& call, ContainerFile& file) {
 
 void export_messages(Call& call, ContainerFile& file) {
   const avc::State state = file.read<avc::StateFile>().state;
-  if (call.text("--part") != "messages") refuse_part(call, file, "messages");
+  if (call.text("part") != "messages") refuse_part(call, file, "messages");
   const size_t size = state.commitment.shape.message_bytes();
   ValueWriter writer = writer_for(call, size, Radix::natural);
   writer.require_room(state.commitment.shape.messages());
@@ -148,7 +148,7 @@ void export_messages(Call& call, ContainerFile& file) {
 
 void run(Call& call) {
   call.end_setup();
-  ContainerFile file(call.text("FILE"));
+  ContainerFile file(call.source("file"));
   switch (file.header().kind) {
     case file::Kind::channel_key:
       return export_key(call, file,
@@ -191,15 +191,14 @@ void run(Call& call) {
 
 }  // namespace
 
-Command export_part() {
+Job export_part() {
   return {"export",
           "Print one part of a file, for other programs",
-          "halftree export r.cot --part macs --format npy --out macs.npy",
           {
-              {"FILE", "",
+              {"file", "",
                "Correlations, triples, a saved query, a state, or a key; - is standard input",
-               Option::kRequired | Option::kInput},
-              {"--part", "NAME", "Such as keys, macs, public or vuf; the manual lists them",
+               Option::kPositional | Option::kInput},
+              {"part", "NAME", "Such as keys, macs, public or vuf; the manual lists them",
                Option::kRequired},
               value_format_option(),
               out_option(),
@@ -207,4 +206,4 @@ Command export_part() {
           run};
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

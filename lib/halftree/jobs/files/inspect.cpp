@@ -1,7 +1,10 @@
-#include "commands/commands.hpp"
 #include "halftree/avc/files.hpp"
 #include "halftree/base/number.hpp"
-#include "halftree/jobs/mask_key.hpp"
+#include "halftree/jobs/keys/key_source.hpp"
+#include "halftree/jobs/keys/mask_key.hpp"
+#include "halftree/jobs/run/call.hpp"
+#include "halftree/jobs/run/catalogue.hpp"
+#include "halftree/jobs/run/report.hpp"
 #include "halftree/net/channel_key.hpp"
 #include "halftree/oprf/state_file.hpp"
 #include "halftree/psi/part.hpp"
@@ -11,11 +14,8 @@
 #include "halftree/silent/extension.hpp"
 #include "halftree/tree/pprf.hpp"
 #include "halftree/triple/triple_file.hpp"
-#include "support/call.hpp"
-#include "support/key_source.hpp"
-#include "support/report.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 constexpr uint64_t kLevel = 128;
@@ -211,7 +211,7 @@ Report inspect_container(file::Input& input, unsigned threads) {
       report.push_back({"key_bytes", uint64_t{net::ChannelKey::read(container).secret().size()}});
       break;
     case file::Kind::mask_key:
-      report.push_back({"key_bytes", uint64_t{jobs::MaskKey::read(container).secret->size()}});
+      report.push_back({"key_bytes", uint64_t{MaskKey::read(container).secret->size()}});
       break;
     case file::Kind::cot:
     case file::Kind::random_ot:
@@ -239,7 +239,7 @@ Report inspect_container(file::Input& input, unsigned threads) {
       inspect_patch(container, report);
       break;
     case file::Kind::psi_journal:
-      throw BadInput("it is psi-encode's unfinished work; go on with --resume, or delete it");
+      throw BadInput("it is psi-encode's unfinished work; go on with `resume`, or delete it");
     case file::Kind::oprf_key:
       (void)oprf::SecretKey::read(container);
       break;
@@ -287,26 +287,25 @@ Report inspect_input(file::Input input, unsigned threads) {
 }
 
 void run(Call& call) {
-  file::Input input = file::Input::open(call.text("FILE"));
+  file::Input input = call.source("file").open();
   file::Output& output = call.open_output(Secrecy::open, Content::text);
   call.end_setup();
   const Report report = inspect_input(std::move(input), call.threads());
-  output.write({bytes_of(call.has("--json") ? to_json(report) : to_lines(report))});
+  output.write({bytes_of(call.has("json") ? to_json(report) : to_lines(report))});
 }
 
 }  // namespace
 
-Command inspect() {
+Job inspect() {
   return {"inspect",
           "Verify a file, and print its kind and parameters",
-          "halftree inspect k.0 --json",
           {
-              {"FILE", "", "Any halftree file; - is standard input",
-               Option::kRequired | Option::kInput},
-              {"--json", "", "Print a JSON object"},
+              {"file", "", "Any halftree file; - is standard input",
+               Option::kPositional | Option::kInput},
+              {"json", "", "Print a JSON object"},
               out_option(),
           },
           run};
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

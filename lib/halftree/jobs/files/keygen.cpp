@@ -1,11 +1,11 @@
-#include "commands/commands.hpp"
-#include "halftree/jobs/mask_key.hpp"
+#include "halftree/jobs/keys/mask_key.hpp"
+#include "halftree/jobs/run/call.hpp"
+#include "halftree/jobs/run/catalogue.hpp"
 #include "halftree/net/channel_key.hpp"
 #include "halftree/oprf/keys.hpp"
 #include "halftree/psi/keys.hpp"
-#include "support/call.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 template <class Key>
@@ -17,11 +17,10 @@ void make_shared_key(Call& call) {
 template <class SecretKey>
 void make_pair(Call& call) {
   file::Output& secret = call.open_output(Secrecy::secret, Content::binary);
-  if (secret.target().empty()) {
-    throw BadInput("--out must name a file, as the public key goes beside it in FILE.pub");
+  if (secret.target().empty() && !call.has_sinks("out")) {
+    throw BadInput("`out` must name a file, as the public key goes beside it in FILE.pub");
   }
-  file::Output& shown =
-      call.open_output(call.text("--out") + ".pub", Secrecy::open, Content::binary);
+  file::Output& shown = call.open_output(call.text("out") + ".pub", Secrecy::open, Content::binary);
   crypto::SystemRandom random;
   const SecretKey key = SecretKey::generate(random);
   key.write(secret);
@@ -30,26 +29,25 @@ void make_pair(Call& call) {
 
 void run(Call& call) {
   const auto make =
-      call.choice<void (*)(Call&)>("KIND", {{"psi", make_pair<psi::SecretKey>},
+      call.choice<void (*)(Call&)>("kind", {{"psi", make_pair<psi::SecretKey>},
                                             {"oprf", make_pair<oprf::SecretKey>},
                                             {"channel", make_shared_key<net::ChannelKey>},
-                                            {"mask", make_shared_key<jobs::MaskKey>}});
+                                            {"mask", make_shared_key<MaskKey>}});
   make(call);
 }
 
 }  // namespace
 
-Command keygen() {
+Job keygen() {
   return {"keygen",
           "Make a long-term key",
-          "halftree keygen psi --out server.key",
           {
-              {"KIND", "", "psi or oprf, for a server; or channel or mask, which two parties share",
-               Option::kRequired},
-              {"--out", "FILE", "Write the key to FILE, and a server's public key to FILE.pub",
+              {"kind", "", "psi or oprf, for a server; or channel or mask, which two parties share",
+               Option::kPositional},
+              {"out", "FILE", "Write the key to FILE, and a server's public key to FILE.pub",
                Option::kRequired},
           },
           run};
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

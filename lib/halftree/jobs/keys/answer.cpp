@@ -1,4 +1,4 @@
-#include "halftree/jobs/answer.hpp"
+#include "halftree/jobs/keys/answer.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -51,7 +51,7 @@ Answer::Answer(Question question, const fss::KeyParameters& first, Place place,
   if (question_.holds_set && question_.sums_points && !question_.mask && !question_.is_public) {
     throw BadInput(
         "a bare share of a sum lets whoever made the key find the whole set; give both servers one "
-        "--mask-key, from 'halftree keygen mask', or say --public-set if the set is no secret");
+        "`mask-key`, from 'halftree keygen mask', or say `public-set` if the set is no secret");
   }
 }
 

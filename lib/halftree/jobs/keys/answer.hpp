@@ -17,8 +17,8 @@
 
 #include "halftree/crypto/hash.hpp"
 #include "halftree/fss/shape.hpp"
-#include "halftree/jobs/mask_key.hpp"
-#include "halftree/jobs/stamp.hpp"
+#include "halftree/jobs/keys/mask_key.hpp"
+#include "halftree/jobs/keys/stamp.hpp"
 #include "halftree/psi/entry_sorter.hpp"
 
 namespace halftree::jobs {

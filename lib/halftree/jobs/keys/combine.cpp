@@ -1,14 +1,14 @@
 #include <algorithm>
 
-#include "commands/commands.hpp"
 #include "halftree/base/bits.hpp"
 #include "halftree/base/number.hpp"
-#include "support/fields.hpp"
-#include "support/progress.hpp"
-#include "support/share_reader.hpp"
-#include "support/value_writer.hpp"
+#include "halftree/jobs/keys/share_reader.hpp"
+#include "halftree/jobs/run/catalogue.hpp"
+#include "halftree/jobs/run/progress.hpp"
+#include "halftree/jobs/values/fields.hpp"
+#include "halftree/jobs/values/value_writer.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 // Prints [KEY] POSITION VALUE for each sum that is not zero.
@@ -16,8 +16,8 @@ class NonzeroPrinter {
  public:
   NonzeroPrinter(const Arguments& arguments, const arith::Group& group)
       : group_(group),
-        from_(parse_point(arguments.text("--from"), kMaxDomainBits, "--from")),
-        per_key_(arguments.has("--per-key") ? arguments.number("--per-key", 1, UINT64_MAX) : 0) {}
+        from_(parse_point(arguments.text("from"), kMaxDomainBits, "`from`")),
+        per_key_(arguments.has("per-key") ? arguments.number("per-key", 1, UINT64_MAX) : 0) {}
 
   uint64_t per_key() const { return per_key_; }
 
@@ -45,7 +45,7 @@ class NonzeroPrinter {
  private:
   void add_line(uint64_t number, Bytes value) {
     const Index position = from_ + (per_key_ == 0 ? number : number % per_key_);
-    if (position < from_) throw BadInput("a position passes 2^128 - 1; check --from");
+    if (position < from_) throw BadInput("a position passes 2^128 - 1; check `from`");
     uint8_t* const line = line_.room(2 * kDecimalRoom + element_text_room(group_)).data();
     uint8_t* out = line;
     if (per_key_ != 0) {
@@ -69,22 +69,27 @@ std::string names_of(const ShareReader& a, const ShareReader& b) {
   return concat(a.input().name(), " and ", b.input().name());
 }
 
+std::optional<file::Identity> identity_of(const file::Input& input) {
+  return input.descriptor() != nullptr ? file::identity_of(input.descriptor()->get())
+                                       : std::nullopt;
+}
+
 // None is the bytes of records.
 using GroupOrBytes = std::optional<arith::Group>;
 
 GroupOrBytes group_from(const Arguments& arguments, const ShareReader& a, const ShareReader& b) {
-  if (const auto name = arguments.optional_text("--group"))
+  if (const auto name = arguments.optional_text("group"))
     return name == "bytes" ? GroupOrBytes() : arith::Group::parse(*name);
   const auto& stamp = a.stamp() ? a.stamp() : b.stamp();
-  if (!stamp) throw BadInput("give the keys' --group, as these shares do not start with a stamp");
+  if (!stamp) throw BadInput("give the keys' `group`, as these shares do not start with a stamp");
   return stamp->group;
 }
 
 // Records may also be read as strings of bits.
-void require_group(const jobs::Stamp& stamp, const GroupOrBytes& group) {
+void require_group(const Stamp& stamp, const GroupOrBytes& group) {
   if (stamp.group == group || (!stamp.group && group && group->is_binary())) return;
   throw BadInput("the shares are in the group ", stamp.group ? stamp.group->name() : "bytes",
-                 ", which is not what --group says");
+                 ", which is not what `group` says");
 }
 
 // How many values both have in hand. Every pair of stamps that has arrived is checked first.
@@ -104,21 +109,21 @@ size_t available_in_both(ShareReader& a, ShareReader& b, const GroupOrBytes& gro
       throw BadInput(other.name(), " is empty; did dpf-eval fail?");
     } else {
       throw BadInput("only one of ", names_of(a, b),
-                     " has stamps; evaluate both keys alike, with --bare or without");
+                     " has stamps; evaluate both keys alike, with `bare` or without");
     }
   }
 }
 
 Format output_format(const Arguments& arguments, bool is_bytes) {
-  const Format out = format_from(arguments, "--out-format");
+  const Format out = format_from(arguments, "out-format");
   if (!is_bytes) {
-    if (arguments.has("--nonzero") && out != Format::text)
-      throw BadInput("--nonzero prints text; leave out --out-format");
+    if (arguments.has("nonzero") && out != Format::text)
+      throw BadInput("`nonzero` prints text; leave out `out-format`");
     return out;
   }
-  if ((arguments.has("--format") && share_format_from(arguments) != Format::raw) ||
-      arguments.has("--nonzero") || (arguments.has("--out-format") && out != Format::raw)) {
-    throw BadInput("--group bytes reads and writes raw bytes; leave out the formats and --nonzero");
+  if ((arguments.has("format") && share_format_from(arguments) != Format::raw) ||
+      arguments.has("nonzero") || (arguments.has("out-format") && out != Format::raw)) {
+    throw BadInput("`group` bytes reads and writes raw bytes; leave out the formats and `nonzero`");
   }
   return Format::raw;
 }
@@ -127,24 +132,23 @@ Format output_format(const Arguments& arguments, bool is_bytes) {
 void drop_padding(ShareReader& reader) {
   const size_t used = reader.place() % 8;
   if (reader.vector()[reader.place() / 8] >> used != 0) {
-    throw BadInput(reader.input().name(), ": it has more values than --count gives");
+    throw BadInput(reader.input().name(), ": it has more values than `count` gives");
   }
   reader.consume(8 - used);
 }
 
 void run(Call& call) {
-  call.needs("--from", "--nonzero");
-  call.needs("--per-key", "--nonzero");
-  const uint64_t wanted = call.has("--count") ? call.number("--count", 0, UINT64_MAX) : UINT64_MAX;
-  file::Input first = file::Input::open(call.text("A"));
-  file::Input second = file::Input::open(call.text("B"));
+  call.needs("from", "nonzero");
+  call.needs("per-key", "nonzero");
+  const uint64_t wanted = call.has("count") ? call.number("count", 0, UINT64_MAX) : UINT64_MAX;
+  file::Input first = call.source("a").open();
+  file::Input second = call.source("b").open();
 
-  const bool takes_bytes = call.optional_text("--group") == "bytes";
+  const bool takes_bytes = call.optional_text("group") == "bytes";
   const Format in = takes_bytes ? Format::raw : share_format_from(call);
   ShareReader a(std::move(first), in, takes_bytes);
   ShareReader b(std::move(second), in, takes_bytes);
-  const auto identity = file::identity_of(a.input().descriptor()->get());
-  if (identity && identity == file::identity_of(b.input().descriptor()->get()))
+  if (const auto identity = identity_of(a.input()); identity && identity == identity_of(b.input()))
     throw BadInput(names_of(a, b), " are one file; give one from each party");
   const GroupOrBytes named = group_from(call, a, b);
   const arith::Group group = named.value_or(arith::Group::parse("xor8"));
@@ -163,7 +167,7 @@ void run(Call& call) {
     group.add(sums, 0, b.vector(), b.place(), count);
     a.consume(count);
     b.consume(count);
-    if (call.has("--nonzero")) {
+    if (call.has("nonzero")) {
       writer.write(nonzero.lines(sums, count, total), count);
     } else {
       writer.encode_and_write(sums, count);
@@ -184,38 +188,37 @@ void run(Call& call) {
     throw BadInput(shorter->input().name(), " ends after ", total, " values, but ",
                    longer->input().name(), " has more; evaluate both keys at the same points");
   }
-  if (call.has("--count") && (total != wanted || a.available() != 0)) {
-    throw BadInput("there are ", total < wanted ? "fewer" : "more", " values than --count gives");
+  if (call.has("count") && (total != wanted || a.available() != 0)) {
+    throw BadInput("there are ", total < wanted ? "fewer" : "more", " values than `count` gives");
   }
   if (nonzero.per_key() != 0 && total % nonzero.per_key() > padding) {
-    throw BadInput("the ", total, " values do not make whole keys; check --per-key");
+    throw BadInput("the ", total, " values do not make whole keys; check `per-key`");
   }
   if (a.input().consumed() == 0 && b.input().consumed() == 0 && wanted != 0)
-    throw BadInput("both inputs are empty; did dpf-eval fail? If not, give --count 0");
+    throw BadInput("both inputs are empty; did dpf-eval fail? If not, give `count` 0");
   writer.finish();
 }
 
 }  // namespace
 
-Command combine() {
-  return {
-      "combine",
-      "Add two parties' shares",
-      "halftree combine --nonzero s0 s1",
-      {
-          {"--group", "GROUP", "The keys' group, or bytes (default: what the stamps say)"},
-          {"A", "", "One party's shares; - is standard input", Option::kRequired | Option::kInput},
-          {"B", "", "The other party's", Option::kRequired | Option::kInput},
-          {"--format", "FORMAT", "Of A and B, if they start with no stamp: text, raw or npy", 0,
-           "text"},
-          {"--out-format", "FORMAT", "Of the sums", 0, "text"},
-          {"--nonzero", "", "Print POSITION VALUE for each sum that is not 0"},
-          {"--from", "X", "The first position", 0, "0"},
-          {"--per-key", "N", "Each key has N values: print KEY POSITION VALUE"},
-          {"--count", "N", "Require N values, and drop the padding of raw bits"},
-          out_option(),
-      },
-      run};
+Job combine() {
+  return {"combine",
+          "Add two parties' shares",
+          {
+              {"group", "GROUP", "The keys' group, or bytes (default: what the stamps say)"},
+              {"a", "", "One party's shares; - is standard input",
+               Option::kPositional | Option::kInput},
+              {"b", "", "The other party's", Option::kPositional | Option::kInput},
+              {"format", "FORMAT", "Of A and B, if they start with no stamp: text, raw or npy", 0,
+               "text"},
+              {"out-format", "FORMAT", "Of the sums", 0, "text"},
+              {"nonzero", "", "Print POSITION VALUE for each sum that is not 0"},
+              {"from", "X", "The first position", 0, "0"},
+              {"per-key", "N", "Each key has N values: print KEY POSITION VALUE"},
+              {"count", "N", "Require N values, and drop the padding of raw bits"},
+              out_option(),
+          },
+          run};
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

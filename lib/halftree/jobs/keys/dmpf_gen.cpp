@@ -1,16 +1,15 @@
 // dmpf-gen and dmif-gen.
-#include "commands/commands.hpp"
 #include "halftree/dkg/keys.hpp"
 #include "halftree/dkg/multi_keys.hpp"
-#include "support/call.hpp"
-#include "support/empty_input.hpp"
-#include "support/key_sink.hpp"
-#include "support/keywords.hpp"
-#include "support/log.hpp"
-#include "support/no_dealer.hpp"
-#include "support/set_options.hpp"
+#include "halftree/jobs/keys/key_sink.hpp"
+#include "halftree/jobs/keys/keywords.hpp"
+#include "halftree/jobs/keys/no_dealer.hpp"
+#include "halftree/jobs/run/call.hpp"
+#include "halftree/jobs/run/catalogue.hpp"
+#include "halftree/jobs/run/empty_input.hpp"
+#include "halftree/jobs/sets/set_options.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 using fss::Function;
@@ -36,7 +35,7 @@ void add_line(Fields fields, fss::MultiFunction& function, MutableBytes beta) {
 }
 
 void read_numbers(const Call& call, fss::MultiFunction& function) {
-  file::Input input = file::Input::open(call.text("--input"));
+  file::Input input = call.source("input").open();
   items::LineReader lines(input);
   SecretBytes beta(function.shape().group().bytes());
   LineSplitter split;
@@ -51,23 +50,22 @@ void read_numbers(const Call& call, fss::MultiFunction& function) {
 Options keyword_options() {
   return set_options() +
          Options{normalize_option(),
-                 {"--weight-column", "NAME", "With --column: the column that has the weights"}};
+                 {"weight-column", "NAME", "With `column`: the column that has the weights"}};
 }
 
-// What the keys are made to hold. `most` is what --max-points gives, if anything.
+// What the keys are made to hold. `most` is what `max-points` gives, if anything.
 uint64_t room_for(const Call& call, uint64_t most, size_t lines) {
   if (lines == 0) refuse_empty(call, "the input has no points");
-  if (!call.has("--max-points")) return MultiShape::rounded(static_cast<uint32_t>(lines));
+  if (!call.has("max-points")) return MultiShape::rounded(static_cast<uint32_t>(lines));
   if (lines > most)
-    throw BadInput("the input has ", lines, " lines, more than --max-points ", most);
+    throw BadInput("the input has ", lines, " lines, more than `max-points` ", most);
   return most;
 }
 
 // Lines of zeros fill the keys.
 void run_with_peer(Call& call, const std::function<MultiShape(uint64_t)>& shape_for,
                    uint64_t most) {
-  if (call.has("--keywords"))
-    throw BadInput("--keywords needs a dealer, as it hashes each keyword");
+  if (call.has("keywords")) throw BadInput("`keywords` needs a dealer, as it hashes each keyword");
   const MultiShape least = shape_for(most);
   KeyParty party(call, least.single(),
                  [&](size_t count) { dkg::require_feasible(least.single(), count); });
@@ -77,8 +75,8 @@ void run_with_peer(Call& call, const std::function<MultiShape(uint64_t)>& shape_
               " bytes");
 
   channel::Session& session = party.meet("dmpf-gen",
-                                         {{"--max-points", std::to_string(shape.most())},
-                                          {"--scheme", std::string(name_of(shape.scheme()))}},
+                                         {{"max-points", std::to_string(shape.most())},
+                                          {"scheme", std::string(name_of(shape.scheme()))}},
                                          shape.scheme() == Scheme::sum ? shape.points() : 1);
   party.alphas.resize(shape.points());
   party.betas.resize(shape.points() * shape.group().bytes());
@@ -88,21 +86,21 @@ void run_with_peer(Call& call, const std::function<MultiShape(uint64_t)>& shape_
 
 template <Function kFunction>
 void run(Call& call) {
-  const bool has_keywords = kFunction == Function::point && call.has("--keywords");
+  const bool has_keywords = kFunction == Function::point && call.has("keywords");
   if (kFunction == Function::point) {
-    for (const Option& option : keyword_options()) call.needs(option.name, "--keywords");
+    for (const Option& option : keyword_options()) call.needs(option.name, "keywords");
   }
-  if (!has_keywords && !call.has("--bits"))
-    throw BadInput("give the size of the domain, with --bits");
-  const auto bits = static_cast<unsigned>(
-      call.has("--bits") ? call.number("--bits", 1, kMaxDomainBits) : kMaxDomainBits);
-  const auto group = arith::Group::parse(call.text("--group"));
+  if (!has_keywords && !call.has("bits"))
+    throw BadInput("give the size of the domain, with `bits`");
+  const auto bits = static_cast<unsigned>(call.has("bits") ? call.number("bits", 1, kMaxDomainBits)
+                                                           : kMaxDomainBits);
+  const auto group = arith::Group::parse(call.text("group"));
   const auto scheme =
-      call.choice<std::optional<Scheme>>("--scheme", {{"auto", std::nullopt},
-                                                      {"sum", Scheme::sum},
-                                                      {"big-state", Scheme::big_state},
-                                                      {"okvs", Scheme::okvs},
-                                                      {"batch-code", Scheme::batch_code}});
+      call.choice<std::optional<Scheme>>("scheme", {{"auto", std::nullopt},
+                                                    {"sum", Scheme::sum},
+                                                    {"big-state", Scheme::big_state},
+                                                    {"okvs", Scheme::okvs},
+                                                    {"batch-code", Scheme::batch_code}});
   const bool is_dealt = kFunction != Function::point || !has_peer(call);
   const auto shape_for = [&](uint64_t count) {
     const auto most = static_cast<uint32_t>(std::max<uint64_t>(count, 1));
@@ -112,7 +110,7 @@ void run(Call& call) {
   };
   // What is absurd is refused before any input is read.
   const uint64_t most =
-      call.has("--max-points") ? call.number("--max-points", 0, MultiShape::kMaxPoints) : 0;
+      call.has("max-points") ? call.number("max-points", 0, MultiShape::kMaxPoints) : 0;
   if (!is_dealt) return run_with_peer(call, shape_for, most);
   const size_t least_bytes = shape_for(most).key_bytes();
   PairOutputs outputs(call);
@@ -129,7 +127,7 @@ void run(Call& call) {
   outputs.require_room(shape.key_bytes());
 
   if (has_keywords && bits < kAmpleKeywordBits) {
-    log::note("with --bits ", bits, ", a search of S keywords finds about S * ", function.size(),
+    log::note("with `bits` ", bits, ", a search of S keywords finds about S * ", function.size(),
               " / 2^", bits, " false matches");
   }
 
@@ -142,10 +140,10 @@ void run(Call& call) {
 Options options_around(const Options& own) {
   return own +
          Options{
-             {"--group", "GROUP", "bit, u8, u16, u32, u64, u128, xorN or mod:M", 0, "u64"},
-             {"--scheme", "SCHEME", "auto, sum, big-state, okvs or, for points, batch-code", 0,
+             {"group", "GROUP", "bit, u8, u16, u32, u64, u128, xorN or mod:M", 0, "u64"},
+             {"scheme", "SCHEME", "auto, sum, big-state, okvs or, for points, batch-code", 0,
               "auto"},
-             {"--max-points", "T",
+             {"max-points", "T",
               "Make keys that could hold T lines (default: their number, rounded up)"},
              allow_empty_option(),
          } +
@@ -154,27 +152,25 @@ Options options_around(const Options& own) {
 
 }  // namespace
 
-Command dmpf_gen() {
+Job dmpf_gen() {
   return {
       "dmpf-gen", "Share a sparse vector: one pair of keys for many points",
-      "seq 0 100 9999 | halftree dmpf-gen --bits 20 --out k",
-      options_around({{"--bits", "N",
-                       "The domain is 0 to 2^N - 1, for N from 1 to 128 (with --keywords, 128)"},
-                      {"--input", "FILE", "Lines of ALPHA [BETA]", Option::kInput, "-"},
-                      {"--keywords", "",
-                       "The lines are KEYWORD, or KEYWORD<TAB>WEIGHT, for dpf-eval --keywords"}}) +
+      options_around(
+          {{"bits", "N", "The domain is 0 to 2^N - 1, for N from 1 to 128 (with `keywords`, 128)"},
+           {"input", "FILE", "Lines of ALPHA [BETA]", Option::kInput, "-"},
+           {"keywords", "",
+            "The lines are KEYWORD, or KEYWORD<TAB>WEIGHT, for dpf-eval `keywords`"}}) +
           keyword_options() + peer_options(),
       run<Function::point>};
 }
 
-Command dmif_gen() {
-  return {"dmif-gen", "Share a step function: one pair of keys for many intervals",
-          "echo 100 199 7 | halftree dmif-gen --bits 20 --out k",
-          options_around({{"--bits", "N", "The domain is 0 to 2^N - 1, for N from 1 to 128",
-                           Option::kRequired},
-                          {"--input", "FILE", "Lines of LOW HIGH [BETA], both ends included",
-                           Option::kInput, "-"}}),
-          run<Function::comparison>};
+Job dmif_gen() {
+  return {
+      "dmif-gen", "Share a step function: one pair of keys for many intervals",
+      options_around(
+          {{"bits", "N", "The domain is 0 to 2^N - 1, for N from 1 to 128", Option::kRequired},
+           {"input", "FILE", "Lines of LOW HIGH [BETA], both ends included", Option::kInput, "-"}}),
+      run<Function::comparison>};
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

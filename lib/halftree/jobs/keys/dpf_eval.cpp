@@ -1,20 +1,20 @@
 #include <algorithm>
 #include <bit>
 
-#include "commands/commands.hpp"
-#include "commands/dpf_eval_dot.hpp"
 #include "halftree/base/pipeline.hpp"
 #include "halftree/fss/evaluator.hpp"
-#include "support/container_file.hpp"
-#include "support/empty_input.hpp"
-#include "support/key_jobs.hpp"
-#include "support/keywords.hpp"
-#include "support/log.hpp"
-#include "support/progress.hpp"
-#include "support/set_options.hpp"
-#include "support/share_writer.hpp"
+#include "halftree/jobs/keys/dpf_eval_dot.hpp"
+#include "halftree/jobs/keys/key_jobs.hpp"
+#include "halftree/jobs/keys/keywords.hpp"
+#include "halftree/jobs/keys/share_writer.hpp"
+#include "halftree/jobs/run/catalogue.hpp"
+#include "halftree/jobs/run/container_file.hpp"
+#include "halftree/jobs/run/empty_input.hpp"
+#include "halftree/jobs/run/log.hpp"
+#include "halftree/jobs/run/progress.hpp"
+#include "halftree/jobs/sets/set_options.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 // Up to here, a range costs less as single points, which many keys can follow side by side.
@@ -24,7 +24,7 @@ struct Evaluation {
   const fss::Shape& shape;
   const Points& points;
   KeyJobs& key_jobs;
-  const jobs::Answer& answer;
+  const Answer& answer;
   ShareWriter& writer;
   Progress& progress;
   SecretBytes totals;  // What carries from job to job: the aggregate, or one key's sum so far.
@@ -103,7 +103,7 @@ class EvaluationWorker final : public Worker {
   }
 
   Evaluation& shared_;
-  const jobs::Question& question_;
+  const Question& question_;
   arith::Group group_;
   KeyJob job_;
   std::optional<fss::Evaluator> evaluator_;
@@ -113,7 +113,7 @@ class EvaluationWorker final : public Worker {
   Bytes encoded_;
 };
 
-void tell(jobs::Answer& answer, const Points& points) {
+void tell(Answer& answer, const Points& points) {
   if (points.is_range()) return answer.add_range(points.first(), points.size());
   SecretVector<Index> buffer;
   for (uint64_t offset = 0; offset < points.size();) {
@@ -124,12 +124,12 @@ void tell(jobs::Answer& answer, const Points& points) {
   }
 }
 
-void evaluate(Call& call, KeySource& source, jobs::Answer& answer) {
+void evaluate(Call& call, KeySource& source, Answer& answer) {
   const fss::Shape& shape = source.shape();
   std::optional<PointReader> pairwise;
-  if (call.has("--pairwise")) pairwise.emplace(call.text("--pairwise"), shape.bits());
+  if (call.has("pairwise")) pairwise.emplace(call.source("pairwise"), shape.bits());
   const Points points = pairwise ? Points(0, 1)
-                        : call.has("--keywords")
+                        : call.has("keywords")
                             ? read_keyword_points(call, shape.bits(), source.expect_keywords())
                             : Points::from(call, shape.bits());
 
@@ -139,16 +139,16 @@ void evaluate(Call& call, KeySource& source, jobs::Answer& answer) {
   const bool sums_keys = answer.question().sums_keys;
   const uint64_t totals = sums_keys && !sums_points ? points.size() : 1;
   const uint64_t total_bytes = shape.group().vector_bytes(totals);
-  if (total_bytes > call.size("--memory", 1, uint64_t{1} << 48) && sums_keys) {
-    throw BadInput("--aggregate would hold ", total_bytes, " bytes of sums; raise --memory from ",
-                   call.text("--memory"), ", or take a --range at a time");
+  if (total_bytes > call.size("memory", 1, uint64_t{1} << 48) && sums_keys) {
+    throw BadInput("`aggregate` would hold ", total_bytes, " bytes of sums; raise `memory` from ",
+                   call.text("memory"), ", or take a `range` at a time");
   }
 
   ShareWriter writer(call, answer);
   const file::Output& output = writer.values().output();
   if (points.size() == 0 && !points.is_range()) {
     const std::string lack =
-        concat(call.has("--points") ? "--points" : "--keywords", " has no points");
+        concat(call.has("points") ? "`points`" : "`keywords`", " has no points");
     sums_points ? refuse_empty(call, lack) : refuse_emptying(call, lack, output);
     log::note(lack);
   }
@@ -174,81 +174,79 @@ void evaluate(Call& call, KeySource& source, jobs::Answer& answer) {
   writer.finish();
 }
 
-jobs::Question question_from(const Arguments& arguments) {
-  using Over = jobs::Question::Over;
+Question question_from(const Arguments& arguments) {
+  using Over = Question::Over;
   constexpr uint64_t kMaxRecordBytes = uint64_t{64} << 20;
-  const bool holds_set = arguments.has("--points") || arguments.has("--keywords");
-  jobs::Question question{.sums_points = arguments.has("--sum"),
-                          .sums_keys = arguments.has("--aggregate"),
-                          .holds_set = holds_set,
-                          .is_public = arguments.has("--public-set")};
-  if (holds_set || arguments.has("--at")) question.over = Over::points;
-  if (arguments.has("--pairwise")) question.over = Over::own_points;
-  if (arguments.has("--dot")) {
+  const bool holds_set = arguments.has("points") || arguments.has("keywords");
+  Question question{.sums_points = arguments.has("sum"),
+                    .sums_keys = arguments.has("aggregate"),
+                    .holds_set = holds_set,
+                    .is_public = arguments.has("public-set")};
+  if (holds_set || arguments.has("at")) question.over = Over::points;
+  if (arguments.has("pairwise")) question.over = Over::own_points;
+  if (arguments.has("dot")) {
     question.over = Over::records;
-    question.record_bytes = arguments.size("--record-size", 1, kMaxRecordBytes);
+    question.record_bytes = arguments.size("record-size", 1, kMaxRecordBytes);
   }
-  if (arguments.has("--mask-key"))
-    question.mask = read_file<jobs::MaskKey>(arguments.text("--mask-key"));
+  if (arguments.has("mask-key")) question.mask = read_file<MaskKey>(arguments.source("mask-key"));
   return question;
 }
 
 void run(Call& call) {
-  call.at_most_one({"--all", "--range", "--at", "--points", "--pairwise", "--keywords"});
-  call.needs("--keywords", "--sum");
-  for (const Option& option : set_options()) call.needs(option.name, "--keywords");
-  call.needs("--dot", "--record-size");
-  call.needs("--record-size", "--dot");
-  call.needs("--pad", "--dot");
-  for (const char* other : {"--range", "--at", "--points", "--pairwise", "--sum", "--aggregate"}) {
-    call.at_most_one({"--dot", other});
+  call.at_most_one({"all", "range", "at", "points", "pairwise", "keywords"});
+  call.needs("keywords", "sum");
+  for (const Option& option : set_options()) call.needs(option.name, "keywords");
+  call.needs("dot", "record-size");
+  call.needs("record-size", "dot");
+  call.needs("pad", "dot");
+  for (const char* other : {"range", "at", "points", "pairwise", "sum", "aggregate"}) {
+    call.at_most_one({"dot", other});
   }
-  call.at_most_one({"--mask-key", "--public-set"});
-  if (call.has("--pairwise") && call.has("--aggregate") && !call.has("--sum")) {
-    throw BadInput("with --pairwise, keys share no point to --aggregate at; add --sum for a total");
+  call.at_most_one({"mask-key", "public-set"});
+  if (call.has("pairwise") && call.has("aggregate") && !call.has("sum")) {
+    throw BadInput("with `pairwise`, keys share no point to `aggregate` at; add `sum` for a total");
   }
   if (std::ranges::none_of(
-          std::array{"--all", "--range", "--at", "--points", "--pairwise", "--keywords", "--dot"},
+          std::array{"all", "range", "at", "points", "pairwise", "keywords", "dot"},
           [&](const char* name) { return call.has(name); })) {
     throw BadInput(
-        "say where to evaluate, with --all, --range, --at, --points, --pairwise, --keywords or "
-        "--dot");
+        "say where to evaluate, with `all`, `range`, `at`, `points`, `pairwise`, `keywords` or "
+        "dot");
   }
   call.end_setup();
-  KeySource source(call.texts("KEYS"));
+  KeySource source(call.sources("keys"));
   crypto::SystemRandom random;
-  jobs::Answer answer(
+  Answer answer(
       question_from(call), source.first(),
       [&](uint64_t position) { return source.place_of(position); }, random);
-  call.has("--dot") ? retrieve(call, source, answer) : evaluate(call, source, answer);
+  call.has("dot") ? retrieve(call, source, answer) : evaluate(call, source, answer);
 }
 
 }  // namespace
 
-Command dpf_eval() {
-  return {
-      "dpf-eval", "Evaluate one party's keys into shares", "halftree dpf-eval k.0 --all > s0",
-      Options{{"KEYS", "", "Files of keys, binary or text; - is standard input",
-               Option::kRequired | Option::kRepeated | Option::kInput}} +
-          Points::options() +
-          Options{
-              {"--pairwise", "FILE", "Key i at point i of FILE", Option::kInput},
-              {"--keywords", "FILE", "At each distinct keyword of this set, with --sum",
-               Option::kInput},
-              {"--sum", "", "Add each key's shares over the points"},
-              {"--aggregate", "", "Add the keys' shares at each point"},
-              {"--memory", "BYTES", "The most that --aggregate may hold", 0, "1G"},
-              {"--dot", "FILE", "Answer PIR queries over the records of FILE", Option::kInput},
-              {"--record-size", "BYTES", "The size of a record, for --dot"},
-              {"--pad", "", "With --dot: fill a short last record with zeros"},
-              {"--mask-key", "FILE", "Mask the shares under the key that both servers have",
-               Option::kInput},
-              {"--public-set", "", "Sum over a set with no mask, as the client may know the set"},
-              allow_empty_option(),
-              out_option(),
-          } +
-          ShareWriter::options() + set_options(),
-      run};
+Job dpf_eval() {
+  return {"dpf-eval", "Evaluate one party's keys into shares",
+          Options{{"keys", "", "Files of keys, binary or text; - is standard input",
+                   Option::kPositional | Option::kRepeated | Option::kInput}} +
+              Points::options() +
+              Options{
+                  {"pairwise", "FILE", "Key i at point i of FILE", Option::kInput},
+                  {"keywords", "FILE", "At each distinct keyword of this set, with `sum`",
+                   Option::kInput},
+                  {"sum", "", "Add each key's shares over the points"},
+                  {"aggregate", "", "Add the keys' shares at each point"},
+                  {"memory", "BYTES", "The most that `aggregate` may hold", 0, "1G"},
+                  {"dot", "FILE", "Answer PIR queries over the records of FILE", Option::kInput},
+                  {"record-size", "BYTES", "The size of a record, for `dot`"},
+                  {"pad", "", "With `dot`: fill a short last record with zeros"},
+                  {"mask-key", "FILE", "Mask the shares under the key that both servers have",
+                   Option::kInput},
+                  {"public-set", "", "Sum over a set with no mask, as the client may know the set"},
+                  allow_empty_option(),
+                  out_option(),
+              } +
+              ShareWriter::options() + set_options(),
+          run};
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

@@ -1,4 +1,4 @@
-#include "commands/dpf_eval_dot.hpp"
+#include "halftree/jobs/keys/dpf_eval_dot.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -7,12 +7,12 @@
 #include "halftree/base/bits.hpp"
 #include "halftree/base/pipeline.hpp"
 #include "halftree/fss/pir.hpp"
-#include "support/empty_input.hpp"
-#include "support/key_jobs.hpp"
-#include "support/progress.hpp"
-#include "support/share_writer.hpp"
+#include "halftree/jobs/keys/key_jobs.hpp"
+#include "halftree/jobs/keys/share_writer.hpp"
+#include "halftree/jobs/run/empty_input.hpp"
+#include "halftree/jobs/run/progress.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 // A thread holds a record and an answer, so large records take fewer threads, down to two.
@@ -23,7 +23,7 @@ struct Retrieval {
   const file::Spool& database;
   size_t record_bytes;
   KeyJobs& key_jobs;
-  jobs::Answer& answer;
+  Answer& answer;
   ShareWriter& writer;
   Progress progress{"records", &writer.values().output()};
   Index digests = 0;         // Of this pass, so far.
@@ -76,28 +76,28 @@ class RetrievalWorker final : public Worker {
 
 }  // namespace
 
-void retrieve(Call& call, KeySource& source, jobs::Answer& answer) {
+void retrieve(Call& call, KeySource& source, Answer& answer) {
   const fss::Shape& shape = source.shape();
   const size_t record_bytes = answer.question().record_bytes;
   fss::PirServer::require_bits(shape);
-  file::Input input = file::Input::open(call.text("--dot"));
+  file::Input input = call.source("dot").open();
   const std::string name = input.name();
   const file::Spool database(std::move(input));
   if (database.size() == 0) refuse_empty(call, name + " has no records");
-  if (database.size() % record_bytes != 0 && !call.has("--pad")) {
+  if (database.size() % record_bytes != 0 && !call.has("pad")) {
     throw BadInput(name, ": its ", database.size(), " bytes are not a whole number of records of ",
-                   record_bytes, "; check --record-size, which counts any line end, or give --pad ",
+                   record_bytes, "; check `record-size`, which counts any line end, or give `pad` ",
                    "if the last record is short");
   }
   const Points records(0, ceil_div(database.size(), record_bytes));
   if (!within_domain(0, records.size(), shape.bits())) {
     throw BadInput(name, ": its ", records.size(), " records are more than the 2^", shape.bits(),
-                   " points of the keys; check --record-size, or use --bits ",
+                   " points of the keys; check `record-size`, or use `bits` ",
                    std::bit_width(records.size() - 1));
   }
 
   const size_t most = std::max(std::bit_floor(call.job_bytes() / record_bytes),
-                               jobs::Answer::records_at_once(record_bytes));
+                               Answer::records_at_once(record_bytes));
   const size_t most_keys = std::min<size_t>(most, 64);
   KeyJobs key_jobs(source, answer, records, nullptr, most_keys, most);
   ShareWriter writer(call, answer);
@@ -108,4 +108,4 @@ void retrieve(Call& call, KeySource& source, jobs::Answer& answer) {
   writer.finish();
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

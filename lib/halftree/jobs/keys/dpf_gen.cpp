@@ -1,20 +1,19 @@
 // dpf-gen and dcf-gen.
 #include <algorithm>
 
-#include "commands/commands.hpp"
 #include "halftree/base/pipeline.hpp"
 #include "halftree/dkg/keys.hpp"
 #include "halftree/fss/dealer.hpp"
 #include "halftree/items/lines.hpp"
-#include "support/call.hpp"
-#include "support/empty_input.hpp"
-#include "support/fields.hpp"
-#include "support/key_sink.hpp"
-#include "support/log.hpp"
-#include "support/no_dealer.hpp"
-#include "support/progress.hpp"
+#include "halftree/jobs/keys/key_sink.hpp"
+#include "halftree/jobs/keys/no_dealer.hpp"
+#include "halftree/jobs/run/call.hpp"
+#include "halftree/jobs/run/catalogue.hpp"
+#include "halftree/jobs/run/empty_input.hpp"
+#include "halftree/jobs/run/progress.hpp"
+#include "halftree/jobs/values/fields.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 struct Dealing {
@@ -26,7 +25,7 @@ struct Dealing {
   items::LineReader lines{input};
   LineSplitter split{};
   Progress progress{"pairs", sink.text_output()};
-  bool is_typed = input.descriptor()->is_terminal();  // Then a bar would run into the typing.
+  bool is_typed = input.is_terminal();  // Then a bar would run into the typing.
   uint64_t count = 0;
 };
 
@@ -90,9 +89,8 @@ void run_with_peer(Call& call, const fss::Shape& shape) {
   require_count(0);
   KeyParty party(call, shape, require_count);
   if (party.alphas.empty()) note_no_lines(call, party.output());
-  channel::Session& session =
-      party.meet(shape.is_comparison() ? "dcf-gen" : "dpf-gen",
-                 {{"--layout", call.text("--layout")}}, party.alphas.size());
+  channel::Session& session = party.meet(shape.is_comparison() ? "dcf-gen" : "dpf-gen",
+                                         {{"layout", call.text("layout")}}, party.alphas.size());
   const dkg::Batch batch =
       dkg::generate_keys(session, party.setting(), shape, party.alphas, party.betas);
   party.write({batch.parameters, batch.keys});
@@ -101,12 +99,12 @@ void run_with_peer(Call& call, const fss::Shape& shape) {
 template <fss::Function kFunction>
 void run(Call& call) {
   const fss::Shape shape(kFunction,
-                         call.choice<fss::Layout>("--layout", {{"wide", fss::Layout::wide},
-                                                               {"narrow", fss::Layout::narrow}}),
-                         static_cast<unsigned>(call.number("--bits", 1, kMaxDomainBits)),
-                         arith::Group::parse(call.text("--group")));
+                         call.choice<fss::Layout>("layout", {{"wide", fss::Layout::wide},
+                                                             {"narrow", fss::Layout::narrow}}),
+                         static_cast<unsigned>(call.number("bits", 1, kMaxDomainBits)),
+                         arith::Group::parse(call.text("group")));
   if (has_peer(call)) return run_with_peer(call, shape);
-  file::Input input = file::Input::open(call.text("--input"));
+  file::Input input = call.source("input").open();
   crypto::SystemRandom random;
   KeySink sink(call, shape, random);
   log::detail("a key has ", shape.depth(), " levels, and takes ", shape.key_bytes(), " bytes");
@@ -122,10 +120,10 @@ void run(Call& call) {
 
 Options options() {
   return Options{
-             {"--bits", "N", "The domain is 0 to 2^N - 1, for N from 1 to 128", Option::kRequired},
-             {"--group", "GROUP", "bit, u8, u16, u32, u64, u128, xorN or mod:M", 0, "u64"},
-             {"--layout", "LAYOUT", "wide, or the paper's narrow", 0, "wide"},
-             {"--input", "FILE", "Lines of ALPHA [BETA], a pair for each", Option::kInput, "-"},
+             {"bits", "N", "The domain is 0 to 2^N - 1, for N from 1 to 128", Option::kRequired},
+             {"group", "GROUP", "bit, u8, u16, u32, u64, u128, xorN or mod:M", 0, "u64"},
+             {"layout", "LAYOUT", "wide, or the paper's narrow", 0, "wide"},
+             {"input", "FILE", "Lines of ALPHA [BETA], a pair for each", Option::kInput, "-"},
              allow_empty_option(),
          } +
          KeySink::options() + peer_options();
@@ -133,16 +131,14 @@ Options options() {
 
 }  // namespace
 
-Command dpf_gen() {
-  return {"dpf-gen", "Share point functions: BETA at ALPHA, and 0 elsewhere",
-          "echo 12345 7 | halftree dpf-gen --bits 20 --out k", options(),
+Job dpf_gen() {
+  return {"dpf-gen", "Share point functions: BETA at ALPHA, and 0 elsewhere", options(),
           run<fss::Function::point>};
 }
 
-Command dcf_gen() {
-  return {"dcf-gen", "Share comparison functions: BETA below ALPHA, and 0 from it on",
-          "echo 12345 7 | halftree dcf-gen --bits 20 --out k", options(),
+Job dcf_gen() {
+  return {"dcf-gen", "Share comparison functions: BETA below ALPHA, and 0 from it on", options(),
           run<fss::Function::comparison>};
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

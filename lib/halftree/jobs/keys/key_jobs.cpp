@@ -1,8 +1,8 @@
-#include "support/key_jobs.hpp"
+#include "halftree/jobs/keys/key_jobs.hpp"
 
 #include <algorithm>
 
-namespace halftree::cli {
+namespace halftree::jobs {
 
 bool KeyJobs::claim(KeyJob& job) {
   if (!keys_) {
@@ -43,11 +43,11 @@ void KeyJobs::pair_up(KeyJob& job) {
   if (keys_.has_value() == job.pairwise.empty()) {
     throw BadInput(pairwise_->name(), ": it has ", keys_ ? "fewer" : "more",
                    " points than there are keys (", keys_seen_,
-                   " were paired); --pairwise takes one for each key");
+                   " were paired); `pairwise` takes one for each key");
   }
   if (!keys_) return;
   source_.put_back(keys_->size() - job.pairwise.size());
   keys_ = keys_->slice(0, job.pairwise.size());
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

@@ -5,11 +5,11 @@
 #include <optional>
 
 #include "halftree/base/secret.hpp"
-#include "halftree/jobs/answer.hpp"
-#include "support/key_source.hpp"
-#include "support/points.hpp"
+#include "halftree/jobs/keys/answer.hpp"
+#include "halftree/jobs/keys/key_source.hpp"
+#include "halftree/jobs/keys/points.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 
 /// Some keys, at one slice of the points.
 struct KeyJob {
@@ -37,7 +37,7 @@ class KeyJobs {
   /// A job has up to `most_keys` at up to `most_points`, a power of two, of `points`. With
   /// `pairwise`, `points` has size 1 and stands for each key's own. `answer` is told of each key.
   /// All must outlive this.
-  KeyJobs(KeySource& source, jobs::Answer& answer, const Points& points, PointReader* pairwise,
+  KeyJobs(KeySource& source, Answer& answer, const Points& points, PointReader* pairwise,
           size_t most_keys, size_t most_points)
       : source_(source),
         answer_(answer),
@@ -53,7 +53,7 @@ class KeyJobs {
   void pair_up(KeyJob& job);
 
   KeySource& source_;
-  jobs::Answer& answer_;
+  Answer& answer_;
   const Points& points_;
   PointReader* pairwise_;
   size_t most_keys_;
@@ -64,4 +64,4 @@ class KeyJobs {
   uint64_t offset_ = 0;
 };
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

@@ -1,22 +1,22 @@
-#include "support/key_sink.hpp"
+#include "halftree/jobs/keys/key_sink.hpp"
 
 #include <filesystem>
 
-#include "support/prefix.hpp"
+#include "halftree/jobs/run/prefix.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 // The two halves' files. Nothing if the keys go, as text, to one stream.
 std::optional<std::array<std::string, 2>> binary_paths(const Arguments& arguments) {
-  arguments.at_most_one({"--out", "--out0"});
-  arguments.at_most_one({"--out", "--out1"});
-  arguments.needs("--out0", "--out1");
-  arguments.needs("--out1", "--out0");
-  if (arguments.has("--out0")) return {{arguments.text("--out0"), arguments.text("--out1")}};
-  if (!arguments.has("--out")) return std::nullopt;
+  arguments.at_most_one({"out", "out0"});
+  arguments.at_most_one({"out", "out1"});
+  arguments.needs("out0", "out1");
+  arguments.needs("out1", "out0");
+  if (arguments.has("out0")) return {{arguments.text("out0"), arguments.text("out1")}};
+  if (!arguments.has("out")) return std::nullopt;
 
-  const std::string prefix = arguments.text("--out");
+  const std::string prefix = arguments.text("out");
   std::error_code unknown;
   if (prefix == "-" || prefix == "/dev/stdout" ||
       (prefix != "/dev/null" && std::filesystem::is_other(prefix, unknown))) {
@@ -39,7 +39,7 @@ void require_room_in_line(size_t key_bytes) {
   constexpr size_t kMostAsText = size_t{700} << 10;  // Its line is then under 1 MiB.
   if (key_bytes > kMostAsText) {
     throw BadInput("a key takes ", key_bytes,
-                   " bytes, which is too long for a line of text; write files, with --out");
+                   " bytes, which is too long for a line of text; write files, with `out`");
   }
 }
 
@@ -61,10 +61,10 @@ void PairOutputs::write(const std::array<fss::MultiKey, 2>& keys, Block id) cons
 
 Options KeySink::options() {
   return {
-      {"--out", "PREFIX",
+      {"out", "PREFIX",
        "Write PREFIX.0 and PREFIX.1, or with no dealer that one file (default: print text)"},
-      {"--out0", "FILE", "Write party 0's keys to FILE"},
-      {"--out1", "FILE", "Write party 1's keys to FILE"},
+      {"out0", "FILE", "Write party 0's keys to FILE"},
+      {"out1", "FILE", "Write party 1's keys to FILE"},
   };
 }
 
@@ -111,4 +111,4 @@ void KeySink::finish() {
   for (file::ContainerWriter& half : halves_) half.finish();
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

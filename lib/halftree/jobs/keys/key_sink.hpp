@@ -7,14 +7,14 @@
 #include "halftree/crypto/random.hpp"
 #include "halftree/file/armor.hpp"
 #include "halftree/fss/key_file.hpp"
-#include "support/call.hpp"
+#include "halftree/jobs/run/call.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 
 /// Refuses a key that is too long for a line.
 void require_room_in_line(size_t key_bytes);
 
-/// What --out, --out0 and --out1 name: one output for text, or one for each party.
+/// What `out`, `out0` and `out1` name: one output for text, or one for each party.
 class PairOutputs {
  public:
   explicit PairOutputs(Call& call);
@@ -33,7 +33,7 @@ class PairOutputs {
 
 class KeySink {
  public:
-  /// --out, --out0 and --out1.
+  /// `out`, `out0` and `out1`.
   static Options options();
 
   /// One thread's pairs on their way out.
@@ -67,4 +67,4 @@ class KeySink {
   std::vector<file::ContainerWriter> halves_;
 };
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

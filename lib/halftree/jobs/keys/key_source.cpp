@@ -1,4 +1,4 @@
-#include "support/key_source.hpp"
+#include "halftree/jobs/keys/key_source.hpp"
 
 #include <unistd.h>
 
@@ -6,7 +6,7 @@
 #include <cmath>
 #include <utility>
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 constexpr size_t kMaxTextBatchBytes = size_t{256} << 10;
@@ -27,11 +27,11 @@ Bytes unwrap_line(file::Armor& armor, std::string_view line) {
 }
 
 // Files are opened in turn, but a wrong name should not wait for the work on those before it.
-std::vector<std::string> checked(std::vector<std::string> paths) {
-  for (const std::string& path : paths) {
-    if (path != "-" && access(path.c_str(), R_OK) != 0) throw_errno("cannot open ", path);
+std::vector<file::Source> checked(std::vector<file::Source> sources) {
+  for (const auto& [path, bytes] : sources) {
+    if (!bytes && path != "-" && access(path.c_str(), R_OK) != 0) throw_errno("cannot open ", path);
   }
-  return paths;
+  return sources;
 }
 
 std::string domain_and_group(const fss::Shape& shape) {
@@ -103,9 +103,9 @@ std::string KeyFile::place() const {
   return reader_ ? input_.name() : concat(numbering(), number(0));
 }
 
-KeySource::KeySource(std::vector<std::string> paths)
-    : paths_(checked(std::move(paths))),
-      file_(std::make_unique<KeyFile>(file::Input::open(paths_.at(0)))),
+KeySource::KeySource(std::vector<file::Source> sources)
+    : sources_(checked(std::move(sources))),
+      file_(std::make_unique<KeyFile>(sources_.at(0).open())),
       first_(file_->parameters()),
       numberings_{{0, file_->numbering()}} {}
 
@@ -124,8 +124,8 @@ std::optional<fss::Keys> KeySource::take(size_t most) {
       keys_in_file_ += keys_->size();
       break;
     }
-    if (current_ + 1 == paths_.size()) return std::nullopt;
-    file_ = std::make_unique<KeyFile>(file::Input::open(paths_[++current_]));
+    if (current_ + 1 == sources_.size()) return std::nullopt;
+    file_ = std::make_unique<KeyFile>(sources_[++current_].open());
     keys_in_file_ = 0;
     numberings_[positions_.empty() ? 0 : positions_.back()] = file_->numbering();
   }
@@ -150,7 +150,7 @@ void KeySource::require_keywords(const fss::Keys& keys) const {
 
 uint8_t KeySource::expect_keywords() {
   if (!file_->multi() || !file_->multi()->keywords) {
-    throw BadInput(file_->place(), ": --keywords needs a key from dmpf-gen --keywords");
+    throw BadInput(file_->place(), ": `keywords` needs a key from dmpf-gen `keywords`");
   }
   return *(keywords_ = file_->multi()->keywords);
 }
@@ -162,7 +162,8 @@ size_t KeySource::least_count() {
 }
 
 double KeySource::estimated_count() const {
-  return std::floor(file_->input().extrapolate(keys_in_file_)) * static_cast<double>(paths_.size());
+  return std::floor(file_->input().extrapolate(keys_in_file_)) *
+         static_cast<double>(sources_.size());
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

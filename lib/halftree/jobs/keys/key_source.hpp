@@ -9,10 +9,11 @@
 #include <vector>
 
 #include "halftree/file/armor.hpp"
+#include "halftree/file/source.hpp"
 #include "halftree/fss/key_file.hpp"
 #include "halftree/items/lines.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 
 /// Whether `input` starts as a container does, or is empty; if not, it can only be text.
 bool is_binary(file::Input& input);
@@ -71,7 +72,7 @@ class KeyFile {
 /// The keys of several files, one after another. All must have one domain and one group.
 class KeySource {
  public:
-  explicit KeySource(std::vector<std::string> paths);
+  explicit KeySource(std::vector<file::Source> sources);
 
   /// Those of the first file.
   const fss::KeyParameters& first() const { return first_; }
@@ -103,7 +104,7 @@ class KeySource {
   void require_keywords(const fss::Keys& keys) const;
 
   std::optional<uint8_t> keywords_;
-  std::vector<std::string> paths_;
+  std::vector<file::Source> sources_;
   size_t current_ = 0;
   std::unique_ptr<KeyFile> file_;
   fss::KeyParameters first_;
@@ -114,4 +115,4 @@ class KeySource {
   std::map<uint64_t, std::string> numberings_;  // By the position that comes before each file.
 };
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

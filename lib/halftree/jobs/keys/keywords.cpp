@@ -1,10 +1,10 @@
-#include "support/keywords.hpp"
+#include "halftree/jobs/keys/keywords.hpp"
 
+#include "halftree/jobs/run/log.hpp"
+#include "halftree/jobs/sets/set_options.hpp"
 #include "halftree/psi/entry_sorter.hpp"
-#include "support/log.hpp"
-#include "support/set_options.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 constexpr uint64_t kSortBytes = uint64_t{32} << 20;
@@ -22,24 +22,24 @@ class KeywordHash {
   crypto::Sha256 hash_{"halftree keyword"};
 };
 
-void require_one_column(const jobs::SetReader& set) {
-  if (set.columns() != 1) throw BadInput("a keyword is one column; give --column once");
+void require_one_column(const SetReader& set) {
+  if (set.columns() != 1) throw BadInput("a keyword is one column; give `column` once");
 }
 
 }  // namespace
 
 uint8_t read_weighted_keywords(const Arguments& arguments, fss::MultiFunction& function) {
-  arguments.needs("--weight-column", "--column");
-  jobs::SetRequest request = set_request(arguments, arguments.optional_text("--weight-column"));
+  arguments.needs("weight-column", "column");
+  SetRequest request = set_request(arguments, arguments.optional_text("weight-column"));
   request.has_tabbed_labels = true;
-  jobs::SetReader set(arguments.text("--input"), std::move(request));
+  SetReader set(arguments.source("input"), std::move(request));
   require_one_column(set);
   const items::Rule rule = set.choose_rule();
 
   const arith::Group& group = function.shape().group();
   KeywordHash hash(function.shape().bits());
   SecretBytes weight(group.bytes());
-  while (const std::optional<jobs::SetReader::Row> row = set.next()) {
+  while (const std::optional<SetReader::Row> row = set.next()) {
     located([&] { return set.file().place(row->line); },
             [&] {
               parse_element(set.has_labels() ? items::stripped(row->label, " ") : "1", group,
@@ -57,12 +57,12 @@ uint8_t read_weighted_keywords(const Arguments& arguments, fss::MultiFunction& f
 }
 
 Points read_keyword_points(const Arguments& arguments, unsigned bits, uint8_t form) {
-  jobs::SetReader set(arguments.text("--keywords"), set_request(arguments));
+  SetReader set(arguments.source("keywords"), set_request(arguments));
   require_one_column(set);
   set.follow({{items::Form::from_byte(form)}}, "the key's keywords");
   KeywordHash hash(bits);
   psi::EntrySorter sorter(kSortBytes, {});
-  while (const std::optional<jobs::SetReader::Row> row = set.next()) sorter.add({hash(row->item)});
+  while (const std::optional<SetReader::Row> row = set.next()) sorter.add({hash(row->item)});
 
   file::Spool list;
   std::vector<Index> pending;
@@ -77,4 +77,4 @@ Points read_keyword_points(const Arguments& arguments, unsigned bits, uint8_t fo
   return Points(std::move(list));
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

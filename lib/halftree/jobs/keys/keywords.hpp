@@ -3,16 +3,16 @@
 #pragma once
 
 #include "halftree/fss/multi_point.hpp"
-#include "support/arguments.hpp"
-#include "support/points.hpp"
+#include "halftree/jobs/keys/points.hpp"
+#include "halftree/jobs/run/arguments.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 
-/// Reads --input, which has lines KEYWORD or lines KEYWORD<TAB>WEIGHT, or with --column is a table.
+/// Reads `input`, which has lines KEYWORD or lines KEYWORD<TAB>WEIGHT, or with `column` is a table.
 /// Returns the byte of the keywords' items::Form.
 uint8_t read_weighted_keywords(const Arguments& arguments, fss::MultiFunction& function);
 
-/// The distinct points of the set in --keywords. Any number of them sort in bounded memory.
+/// The distinct points of the set in `keywords`. Any number of them sort in bounded memory.
 Points read_keyword_points(const Arguments& arguments, unsigned bits, uint8_t form);
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

@@ -1,18 +1,18 @@
-#include "support/no_dealer.hpp"
+#include "halftree/jobs/keys/no_dealer.hpp"
 
 #include <cmath>
 
 #include "halftree/file/armor.hpp"
 #include "halftree/items/lines.hpp"
-#include "support/fields.hpp"
-#include "support/log.hpp"
+#include "halftree/jobs/run/log.hpp"
+#include "halftree/jobs/values/fields.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 file::Output& open_own_output(Call& call, bool prints) {
-  if (call.has("--out0") || call.has("--out1"))
-    throw BadInput("with a peer, each side writes only its own keys; use --out FILE");
+  if (call.has("out0") || call.has("out1"))
+    throw BadInput("with a peer, each side writes only its own keys; use `out` FILE");
   return call.open_output(Secrecy::secret, prints ? Content::text : Content::binary);
 }
 
@@ -26,9 +26,9 @@ Options peer_options() {
 }
 
 bool has_peer(const Call& call) {
-  if (call.has("--listen") || call.has("--connect")) return true;
+  if (call.loan() != nullptr || call.has("listen") || call.has("connect")) return true;
   for (const Option& option : peer_options()) {
-    if (call.has(option.name)) throw BadInput(option.name, " needs --listen or --connect");
+    if (call.has(option.name)) throw BadInput(quoted(option.name), " needs `listen` or `connect`");
   }
   return false;
 }
@@ -38,11 +38,11 @@ KeyParty::KeyParty(Call& call, const fss::Shape& shape,
     : call_(call),
       shape_(shape),
       setting_{call.peer().party(), base_ot_from(call), call.threads()},
-      prints_(!call.has("--out") || call.text("--out") == "-"),
+      prints_(!call.has("out") || call.text("out") == "-"),
       output_(open_own_output(call, prints_)),
       progress_("nodes", &output_) {
-  file::Input input = file::Input::open(call.text("--input"));
-  if (input.descriptor()->is_terminal()) log::note("type your shares of ALPHA [BETA], then Ctrl-D");
+  file::Input input = call.source("input").open();
+  if (input.is_terminal()) log::note("type your shares of ALPHA [BETA], then Ctrl-D");
   items::LineReader lines(input);
   LineSplitter split;
   // If both leave BETA out, it is 1, as with a dealer.
@@ -59,9 +59,9 @@ KeyParty::KeyParty(Call& call, const fss::Shape& shape,
 
 channel::Session& KeyParty::meet(const std::string& command, std::vector<channel::Parameter> more,
                                  size_t trees) {
-  more.insert(more.begin(), {{"--bits", std::to_string(shape_.bits())},
-                             {"--group", shape_.group().name()},
-                             {"--base-ot", call_.text("--base-ot")},
+  more.insert(more.begin(), {{"bits", std::to_string(shape_.bits())},
+                             {"group", shape_.group().name()},
+                             {"base-ot", call_.text("base-ot")},
                              {"a line count of", std::to_string(alphas.size())}});
   session_ = &call_.peer().meet({command, 2, call_.peer().role(), std::move(more)});
   const double nodes = std::ldexp(static_cast<double>(trees), static_cast<int>(shape_.depth()) + 1);
@@ -97,4 +97,4 @@ void KeyParty::write(const fss::MultiKey& key) {
   print(container.bytes);
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

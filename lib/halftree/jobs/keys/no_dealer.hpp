@@ -3,12 +3,12 @@
 
 #include "halftree/dkg/setting.hpp"
 #include "halftree/fss/key_file.hpp"
-#include "support/call.hpp"
-#include "support/progress.hpp"
+#include "halftree/jobs/run/call.hpp"
+#include "halftree/jobs/run/progress.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 
-/// --listen, --connect, and what goes with them.
+/// `listen`, `connect`, and what goes with them.
 Options peer_options();
 
 /// Whether one of the two was given. If not, it refuses the others.
@@ -52,4 +52,4 @@ class KeyParty {
   channel::Session* session_ = nullptr;
 };
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

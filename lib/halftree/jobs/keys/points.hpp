@@ -9,23 +9,22 @@
 #include "halftree/base/block.hpp"
 #include "halftree/file/spool.hpp"
 #include "halftree/items/lines.hpp"
-#include "support/arguments.hpp"
-#include "support/fields.hpp"
+#include "halftree/jobs/run/arguments.hpp"
+#include "halftree/jobs/values/fields.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 
 /// The points of a text file, one or several to a line.
 class PointReader {
  public:
-  PointReader(const std::string& path, unsigned bits)
-      : input_(file::Input::open(path)), bits_(bits) {}
+  PointReader(const file::Source& source, unsigned bits) : input_(source.open()), bits_(bits) {}
   PointReader(const PointReader&) = delete;
   PointReader& operator=(const PointReader&) = delete;
   ~PointReader() = default;
 
   std::string name() const { return input_.name(); }
   std::string place() const { return lines_.place(); }
-  bool is_typed() const { return input_.descriptor()->is_terminal(); }
+  bool is_typed() const { return input_.is_terminal(); }
 
   /// Nothing at the end, or if that would take waiting. Throws BadInput with the line's number.
   std::optional<Index> next(items::Wait wait);
@@ -43,7 +42,7 @@ class Points {
  public:
   static constexpr uint64_t kMaxCount = uint64_t{1} << 48;
 
-  /// --all, --range, --at and --points.
+  /// `all`, `range`, `at` and `points`.
   static Options options();
 
   /// From whichever of the options is given. A list is read and checked to its end first.
@@ -71,4 +70,4 @@ class Points {
   std::optional<file::Spool> list_;
 };
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

@@ -1,25 +1,25 @@
 // pprf-gen, pprf-puncture and pprf-eval.
 #include "halftree/tree/pprf.hpp"
+#include "halftree/jobs/run/log.hpp"
 
 #include <algorithm>
 
-#include "commands/commands.hpp"
 #include "halftree/base/pipeline.hpp"
-#include "support/container_file.hpp"
-#include "support/log.hpp"
-#include "support/points.hpp"
-#include "support/progress.hpp"
-#include "support/value_writer.hpp"
+#include "halftree/jobs/keys/points.hpp"
+#include "halftree/jobs/run/catalogue.hpp"
+#include "halftree/jobs/run/container_file.hpp"
+#include "halftree/jobs/run/progress.hpp"
+#include "halftree/jobs/values/value_writer.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 using tree::PprfKey;
 
 enum class Punctured : bool { refused, allowed };
 
-PprfKey read_key(const std::string& path, Punctured punctured) {
-  ContainerFile file(path);
+PprfKey read_key(const file::Source& source, Punctured punctured) {
+  ContainerFile file(source);
   return file.named([&] {
     PprfKey key = PprfKey::read(file.container());
     if (punctured == Punctured::refused && key.punctured_point()) {
@@ -30,16 +30,16 @@ PprfKey read_key(const std::string& path, Punctured punctured) {
 }
 
 void generate(Call& call) {
-  const auto bits = static_cast<unsigned>(call.number("--bits", 1, kMaxDomainBits));
+  const auto bits = static_cast<unsigned>(call.number("bits", 1, kMaxDomainBits));
   crypto::SystemRandom random;
   PprfKey::generate(bits, random).write(call.open_output(Secrecy::secret, Content::binary));
 }
 
 void puncture(Call& call) {
   call.end_setup();
-  const PprfKey key = read_key(call.text("KEY"), Punctured::refused);
+  const PprfKey key = read_key(call.source("key"), Punctured::refused);
   file::Output& output = call.open_output(Secrecy::secret, Content::binary);
-  PointReader reader(call.text("--input"), key.bits());
+  PointReader reader(call.source("input"), key.bits());
   if (reader.is_typed()) log::note("type the point, then Enter and Ctrl-D");
   const std::optional<Index> point = reader.next(items::Wait::yes);
   if (!point) throw BadInput(reader.name(), ": it is empty; give the point to puncture");
@@ -122,9 +122,9 @@ class EvaluationWorker final : public Worker {
 };
 
 void evaluate(Call& call) {
-  const Format format = format_from(call, "--format");
+  const Format format = format_from(call, "format");
   call.end_setup();
-  const PprfKey key = read_key(call.text("KEY"), Punctured::allowed);
+  const PprfKey key = read_key(call.source("key"), Punctured::allowed);
   const Points points = Points::from(call, key.bits());
   ValueWriter writer(call, Secrecy::secret, format, arith::Group::parse("xor128"));
   writer.require_room(points.size());
@@ -138,37 +138,34 @@ void evaluate(Call& call) {
 }
 
 Option key_option(const std::string& help) {
-  return {"KEY", "", help, Option::kRequired | Option::kInput};
+  return {"key", "", help, Option::kPositional | Option::kInput};
 }
 
 }  // namespace
 
-Command pprf_gen() {
+Job pprf_gen() {
   return {"pprf-gen",
           "Make a key of a puncturable pseudorandom function",
-          "halftree pprf-gen --bits 20 --out prf",
           {
-              {"--bits", "N", "The domain is 0 to 2^N - 1, for N from 1 to 128", Option::kRequired},
-              {"--out", "KEY", "Write the key to KEY", Option::kRequired},
+              {"bits", "N", "The domain is 0 to 2^N - 1, for N from 1 to 128", Option::kRequired},
+              {"out", "KEY", "Write the key to KEY", Option::kRequired},
           },
           generate};
 }
 
-Command pprf_puncture() {
+Job pprf_puncture() {
   return {"pprf-puncture",
           "Make the key that gives every value but one",
-          "echo 12345 | halftree pprf-puncture prf --out punctured",
           {
               key_option("A key from pprf-gen"),
-              {"--input", "FILE", "The point to leave out", Option::kInput, "-"},
-              {"--out", "KEY2", "Write the punctured key to KEY2", Option::kRequired},
+              {"input", "FILE", "The point to leave out", Option::kInput, "-"},
+              {"out", "KEY2", "Write the punctured key to KEY2", Option::kRequired},
           },
           puncture};
 }
 
-Command pprf_eval() {
+Job pprf_eval() {
   return {"pprf-eval", "Evaluate a puncturable pseudorandom function",
-          "halftree pprf-eval punctured --range 12340:12350",
           Options{key_option("A key, punctured or not; - is standard input")} + Points::options() +
               Options{
                   value_format_option(),
@@ -177,4 +174,4 @@ Command pprf_eval() {
           evaluate};
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

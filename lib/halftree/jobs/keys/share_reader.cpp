@@ -1,4 +1,4 @@
-#include "support/share_reader.hpp"
+#include "halftree/jobs/keys/share_reader.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -6,13 +6,13 @@
 #include "halftree/base/bits.hpp"
 #include "halftree/file/armor.hpp"
 #include "halftree/file/container.hpp"
-#include "support/fields.hpp"
-#include "support/npy.hpp"
+#include "halftree/jobs/values/fields.hpp"
+#include "halftree/jobs/values/npy.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
-using jobs::Stamp;
+using Stamp;
 
 constexpr size_t kMaxTextVectorBytes = size_t{256} << 10;
 
@@ -66,7 +66,7 @@ void ShareReader::refuse_other_files(Bytes start) {
     throw BadInput(input_.name(), ": ", why_not_shares(file::Kind::dpf_key));
   }
   if (format_ != Format::npy && text_of(start).starts_with(kNpyMagic)) {
-    throw BadInput(input_.name(), ": it is an npy file; use --format npy, and give --group");
+    throw BadInput(input_.name(), ": it is an npy file; use `format` npy, and give `group`");
   }
 }
 
@@ -126,7 +126,7 @@ void ShareReader::read_text() {
 // Consumes the whole items of `held`, which is at least one unless the input has ended.
 Bytes ShareReader::whole_items(Bytes held, size_t item_bytes) {
   if (!held.empty() && held.size() < item_bytes) {
-    throw BadInput("it ends inside a value of ", item_bytes, " bytes; it is cut, or check --group");
+    throw BadInput("it ends inside a value of ", item_bytes, " bytes; it is cut, or check `group`");
   }
   const Bytes items = held.first(held.size() / item_bytes * item_bytes);
   input_.consume(items.size());
@@ -157,7 +157,7 @@ void ShareReader::read_raw() {
     input_.consume(line.size());
   }
   if (group_.bits() > 1 && !group_.contains(vector_)) {
-    throw BadInput("a value is too large for the group ", group_.name(), "; check --group");
+    throw BadInput("a value is too large for the group ", group_.name(), "; check `group`");
   }
 }
 
@@ -192,7 +192,7 @@ void ShareReader::read_npy() {
     vector_ = elements;
   }
   if (excess != 0 || !group_.contains(vector_)) {
-    throw BadInput("a value is too large for the group ", group_.name(), "; check --group");
+    throw BadInput("a value is too large for the group ", group_.name(), "; check `group`");
   }
   if (group_.bits() == 1) {
     pack_bits(vector_, elements_.room(count_).data());
@@ -200,4 +200,4 @@ void ShareReader::read_npy() {
   }
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

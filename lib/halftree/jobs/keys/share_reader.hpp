@@ -9,10 +9,10 @@
 #include "halftree/base/secret.hpp"
 #include "halftree/file/input.hpp"
 #include "halftree/items/lines.hpp"
-#include "halftree/jobs/stamp.hpp"
-#include "support/value_format.hpp"
+#include "halftree/jobs/keys/stamp.hpp"
+#include "halftree/jobs/values/value_format.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 
 /// Whatever is wrong with the file throws BadInput.
 class ShareReader {
@@ -42,7 +42,7 @@ class ShareReader {
   void consume(size_t count) { place_ += count; }
 
   /// The stamp that follows the values in hand, if it has arrived.
-  const std::optional<jobs::Stamp>& stamp() const { return stamp_; }
+  const std::optional<Stamp>& stamp() const { return stamp_; }
   void pass_stamp() { stamp_.reset(); }
 
  private:
@@ -57,11 +57,11 @@ class ShareReader {
   file::Input input_;
   Format format_;
   arith::Group group_{arith::Group::Family::bit, 1};
-  items::LineReader lines_{input_, {.remedy = "check --format"}};
+  items::LineReader lines_{input_, {.remedy = "check `format`"}};
   std::optional<std::string_view> first_line_;
   std::optional<uint64_t> npy_left_;
 
-  std::optional<jobs::Stamp> stamp_;
+  std::optional<Stamp> stamp_;
   bool is_stamped_ = false;
   bool is_open_ = false;      // Whether a closing stamp is due.
   uint64_t since_stamp_ = 0;  // Values that have been read.
@@ -72,4 +72,4 @@ class ShareReader {
   SecretBytes elements_;
 };
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

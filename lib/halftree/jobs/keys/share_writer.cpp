@@ -1,34 +1,34 @@
-#include "support/share_writer.hpp"
+#include "halftree/jobs/keys/share_writer.hpp"
 
 #include <utility>
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
-Format format_for(const Arguments& arguments, const jobs::Question& question) {
-  const bool has_records = question.over == jobs::Question::Over::records;
-  if (!arguments.has("--format")) return has_records ? Format::raw : Format::text;
+Format format_for(const Arguments& arguments, const Question& question) {
+  const bool has_records = question.over == Question::Over::records;
+  if (!arguments.has("format")) return has_records ? Format::raw : Format::text;
   const Format format = share_format_from(arguments);
   if (has_records && format != Format::raw)
-    throw BadInput("--dot writes records in binary; leave out --format");
+    throw BadInput("`dot` writes records in binary; leave out `format`");
   return format;
 }
 
 }  // namespace
 
 Options ShareWriter::options() {
-  return {{"--format", "FORMAT", "text, binary, npy, or raw, which has no stamps", 0, "text"},
-          {"--bare", "", "Leave out the stamps by which combine checks the shares"}};
+  return {{"format", "FORMAT", "text, binary, npy, or raw, which has no stamps", 0, "text"},
+          {"bare", "", "Leave out the stamps by which combine checks the shares"}};
 }
 
-ShareWriter::ShareWriter(Call& call, const jobs::Answer& answer)
+ShareWriter::ShareWriter(Call& call, const Answer& answer)
     : answer_(answer),
       values_(call, Secrecy::derived, format_for(call, answer.question()), answer.group()),
-      is_stamped_(!call.has("--bare") && call.text("--format") != "raw") {}
+      is_stamped_(!call.has("bare") && call.text("format") != "raw") {}
 
-void ShareWriter::write(jobs::Stamp stamp) const {
+void ShareWriter::write(Stamp stamp) const {
   stamp.is_binary = values_.format() != Format::text;
-  if (is_stamped_) values_.output().descriptor().write({bytes_of(stamp.line()), bytes_of("\n")});
+  if (is_stamped_) values_.output().write({bytes_of(stamp.line()), bytes_of("\n")});
 }
 
 // As late as can be, since the stamp covers what the first share comes from. NumPy reads only what
@@ -53,9 +53,9 @@ void ShareWriter::encode_and_write(Bytes vector, size_t count) {
 void ShareWriter::finish() {
   open();
   values_.finish();
-  jobs::Stamp closing = answer_.closing();
+  Stamp closing = answer_.closing();
   closing.count = count_;
   write(closing);
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

@@ -1,18 +1,18 @@
 // Prints one party's shares, between the stamps that let combine check them.
 #pragma once
 
-#include "halftree/jobs/answer.hpp"
-#include "support/value_writer.hpp"
+#include "halftree/jobs/keys/answer.hpp"
+#include "halftree/jobs/values/value_writer.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 
 class ShareWriter {
  public:
-  /// --format and --bare.
+  /// `format` and `bare`.
   static Options options();
 
-  /// Opens the call's --out. `answer` must outlive this.
-  ShareWriter(Call& call, const jobs::Answer& answer);
+  /// Opens the call's `out`. `answer` must outlive this.
+  ShareWriter(Call& call, const Answer& answer);
 
   /// For all but writing.
   const ValueWriter& values() const { return values_; }
@@ -26,13 +26,13 @@ class ShareWriter {
 
  private:
   void open();
-  void write(jobs::Stamp stamp) const;
+  void write(Stamp stamp) const;
 
-  const jobs::Answer& answer_;
+  const Answer& answer_;
   ValueWriter values_;
   bool is_stamped_;
   bool has_opened_ = false;
   uint64_t count_ = 0;
 };
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

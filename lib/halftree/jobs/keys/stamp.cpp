@@ -1,4 +1,4 @@
-#include "halftree/jobs/stamp.hpp"
+#include "halftree/jobs/keys/stamp.hpp"
 
 #include <algorithm>
 
@@ -58,11 +58,11 @@ void require_pair(const Stamp& first, const Stamp& second) {
   if (first.mask != second.mask) {
     throw CheckFailed(
         std::min(first.mask, second.mask) == 0 ? "only one is masked" : "they have different masks",
-        "; both parties need the same --mask-key");
+        "; both parties need the same `mask-key`");
   }
   if (first.keys != second.keys) {
     throw CheckFailed("they come from different keys; each party needs its half of every pair, ",
-                      "in one order unless they --aggregate, and any --pairwise points alike");
+                      "in one order unless they `aggregate`, and any `pairwise` points alike");
   }
   if (first.party == second.party)
     throw CheckFailed("both are party ", first.party, "'s; give one from each party");

@@ -1,8 +1,8 @@
-#include "support/oprf_inputs.hpp"
+#include "halftree/jobs/oprf/oprf_inputs.hpp"
 
 #include <bit>
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 using items::Wait;
@@ -56,7 +56,9 @@ uint64_t OprfInputs::waiting(uint64_t most, std::chrono::milliseconds patience) 
   const auto deadline = std::chrono::steady_clock::now() + 50 * patience;
   for (bool is_late = false; count_ <= most && held().size() < kMostBytes;) {
     if (read(Wait::no)) continue;
-    if (has_ended() || is_late || !input.descriptor()->is_readable(patience)) break;
+    if (has_ended() || is_late ||
+        (!input.has_ended() && !input.descriptor()->is_readable(patience)))
+      break;
     input.peek(1);
     is_late = !input.size() && std::chrono::steady_clock::now() >= deadline;
   }
@@ -87,4 +89,4 @@ void OprfInputs::take(size_t count, SecretBytes& bytes, std::vector<Row>& rows) 
   for (ByteReader copy(bytes); rows.size() < count;) rows.push_back(read_row(copy));
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

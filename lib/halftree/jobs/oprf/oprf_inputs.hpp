@@ -7,19 +7,19 @@
 #include <chrono>
 #include <exception>
 
-#include "halftree/jobs/set_reader.hpp"
+#include "halftree/jobs/sets/set_reader.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 
 class OprfInputs {
  public:
-  using Row = jobs::SetReader::Row;
+  using Row = SetReader::Row;
 
   /// Throws BadInput at a row that cannot be taken.
   using Check = std::function<void(const Row&)>;
 
   /// `set` must outlive this.
-  OprfInputs(jobs::SetReader& set, Check check) : set_(set), check_(std::move(check)) {}
+  OprfInputs(SetReader& set, Check check) : set_(set), check_(std::move(check)) {}
 
   /// Waits for a row, and says how many there are, up to `most`. It reads on while the input pauses
   /// for no longer than `patience`, and gives 0 only at the end. A bad row throws only once those
@@ -42,7 +42,7 @@ class OprfInputs {
   bool read(items::Wait wait);
   Bytes held() const { return Bytes(held_).subspan(start_); }
 
-  jobs::SetReader& set_;
+  SetReader& set_;
   Check check_;
   SecretBytes held_;
   size_t start_ = 0;
@@ -50,4 +50,4 @@ class OprfInputs {
   std::exception_ptr failure_;
 };
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

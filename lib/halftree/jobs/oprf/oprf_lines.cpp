@@ -1,14 +1,14 @@
-#include "support/oprf_lines.hpp"
+#include "halftree/jobs/oprf/oprf_lines.hpp"
 
 #include "halftree/base/number.hpp"
 #include "halftree/base/pipeline.hpp"
-#include "support/empty_input.hpp"
-#include "support/inert.hpp"
-#include "support/log.hpp"
-#include "support/progress.hpp"
-#include "support/set_options.hpp"
+#include "halftree/jobs/inert.hpp"
+#include "halftree/jobs/run/empty_input.hpp"
+#include "halftree/jobs/run/log.hpp"
+#include "halftree/jobs/run/progress.hpp"
+#include "halftree/jobs/sets/set_options.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 using oprf::Field;
@@ -19,19 +19,19 @@ Field parse_raw(std::string_view text) {
   const Parsed parsed = parse_word_vartime(items::stripped(text, " \t"), element);
   if (parsed == Parsed::ok && element.is_canonical()) return element;
   throw BadInput(parsed == Parsed::malformed
-                     ? "--function raw takes one number on each line, in decimal or 0x hex"
+                     ? "`function` raw takes one number on each line, in decimal or 0x hex"
                      : "the number is not below the field's prime");
 }
 
-jobs::SetRequest request_of(const Call& call) {
-  jobs::SetRequest request = set_request(call);
+SetRequest request_of(const Call& call) {
+  SetRequest request = set_request(call);
   if (request.table.columns.size() > 1)
-    throw BadInput("an input is one column; give --column once");
-  if (call.has("--column") && format_from(call, "--format") != Format::text)
-    throw BadInput("--column writes the table back, as text; leave out --format");
-  for (const char* flag : {"--region", "--date-order", "--decimal"}) call.needs(flag, "--kind");
-  request.text.is_exact = !call.has("--column") && !call.has("--kind") && !call.has("--charset") &&
-                          call.text("--function") != "raw";
+    throw BadInput("an input is one column; give `column` once");
+  if (call.has("column") && format_from(call, "format") != Format::text)
+    throw BadInput("`column` writes the table back, as text; leave out `format`");
+  for (const char* flag : {"region", "date-order", "decimal"}) call.needs(flag, "kind");
+  request.text.is_exact = !call.has("column") && !call.has("kind") && !call.has("charset") &&
+                          call.text("function") != "raw";
   return request;
 }
 
@@ -121,9 +121,8 @@ class OprfLines::Job final : public Worker {
 
 Options OprfLines::options() {
   return Options{
-             {"--input", "FILE", "The inputs: lines, or a table", Option::kInput, "-"},
-             {"--function", "NAME", "o-gold, uc-gold, or raw for (k + x)^g of numbers", 0,
-              "o-gold"},
+             {"input", "FILE", "The inputs: lines, or a table", Option::kInput, "-"},
+             {"function", "NAME", "o-gold, uc-gold, or raw for (k + x)^g of numbers", 0, "o-gold"},
              value_format_option(),
              out_option(),
              allow_empty_option(),
@@ -134,30 +133,30 @@ Options OprfLines::options() {
 OprfLines::OprfLines(Call& call)
     : call_(call),
       function_(call.choice<Function>(
-          "--function",
+          "function",
           {{"o-gold", Function::o_gold}, {"uc-gold", Function::uc_gold}, {"raw", Function::raw}})),
-      set_(call.text("--input"), request_of(call)),
+      set_(call.source("input"), request_of(call)),
       inputs_(set_,
               [this](const Row& row) {
                 located([&] { return set_.file().place(row.line); }, [&] { check(row); });
               }),
-      writer_(call, Secrecy::derived, format_from(call, "--format"),
+      writer_(call, Secrecy::derived, format_from(call, "format"),
               arith::Group(arith::Group::Family::bit_string,
                            function_ == Function::raw ? Field::kBits : 8 * sizeof(crypto::Digest)),
               function_ == Function::raw ? Radix::decimal : Radix::octets),
-      is_terminal_(writer_.output().descriptor().is_terminal()) {
+      is_terminal_(writer_.output().is_terminal()) {
   set_.keep_exact();
 }
 
 void OprfLines::check(const Row& row) const {
   if (row.role != Row::Role::item && writer_.format() != Format::text) {
     throw BadInput("it has no input, and only text can leave an output empty; remove the line, or ",
-                   "give --keep-missing");
+                   "give `keep-missing`");
   }
   if (row.role == Row::Role::item && function_ == Function::raw) parse_raw(row.item);
   if (row.line == 1 && set_.table().is_list() && row.item.find('\r') != std::string_view::npos) {
     log::note(set_.file().name(), " has a carriage return inside line 1; only a line feed ends a ",
-              "line, unless --kind is given");
+              "line, unless `kind` is given");
   }
 }
 
@@ -180,9 +179,8 @@ void OprfLines::run(const oprf::PublicKey& key, size_t batch, const Evaluator& e
     refuse_emptying(call_, set_.file().name() + " is blank", writer_.output());
   writer_.finish();
   set_.explain();
-  const bool is_plain =
-      set_.items() == set_.rows() && !call_.has("--column") && !call_.has("--kind");
+  const bool is_plain = set_.items() == set_.rows() && !call_.has("column") && !call_.has("kind");
   log::write(is_plain ? log::Level::detail : log::Level::note, set_.summary(std::nullopt));
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

@@ -4,12 +4,12 @@
 #include <functional>
 #include <span>
 
+#include "halftree/jobs/oprf/oprf_inputs.hpp"
+#include "halftree/jobs/run/call.hpp"
+#include "halftree/jobs/values/value_writer.hpp"
 #include "halftree/oprf/keys.hpp"
-#include "support/call.hpp"
-#include "support/oprf_inputs.hpp"
-#include "support/value_writer.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 
 class OprfLines {
  public:
@@ -42,10 +42,10 @@ class OprfLines {
 
   const Call& call_;
   Function function_;
-  jobs::SetReader set_;
+  SetReader set_;
   OprfInputs inputs_;
   ValueWriter writer_;
   bool is_terminal_;
 };
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

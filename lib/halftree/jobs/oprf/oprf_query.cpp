@@ -1,15 +1,15 @@
 #include <ctime>
 
-#include "commands/commands.hpp"
 #include "halftree/base/number.hpp"
+#include "halftree/jobs/oprf/oprf_lines.hpp"
+#include "halftree/jobs/run/catalogue.hpp"
+#include "halftree/jobs/run/container_file.hpp"
+#include "halftree/jobs/run/log.hpp"
+#include "halftree/jobs/run/progress.hpp"
 #include "halftree/oprf/state_file.hpp"
 #include "halftree/oprf/trust.hpp"
-#include "support/container_file.hpp"
-#include "support/log.hpp"
-#include "support/oprf_lines.hpp"
-#include "support/progress.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 using oprf::Security;
@@ -17,24 +17,24 @@ using oprf::Trust;
 
 // The key that the options name, if any.
 void expect_named_key(const Call& call, Security security, Trust& trust) {
-  for (const char* const flag : {"--public-key", "--pin"}) {
-    if (call.has(flag) && security != Security::malicious) {
-      throw BadInput(flag,
-                     " needs --security malicious: in half-malicious mode the server proves "
+  for (const char* const option : {"public-key", "pin"}) {
+    if (call.has(option) && security != Security::malicious) {
+      throw BadInput(quoted(option),
+                     " needs `security` malicious: in half-malicious mode the server proves "
                      "nothing about its key");
     }
   }
-  if (call.has("--public-key")) {
-    const std::string path = call.text("--public-key");
-    trust.expect(read_file<oprf::PublicKey>(path), path);
+  if (call.has("public-key")) {
+    const std::string path = call.text("public-key");
+    trust.expect(read_file<oprf::PublicKey>(call.source("public-key")), path);
   }
-  if (call.has("--pin")) trust.expect_pinned(call.text("--pin"));
+  if (call.has("pin")) trust.expect_pinned(call.text("pin"));
 }
 
 // That, or else the one that this address had at first.
-void expect_key(const Call& call, Security security, Trust& trust) {
-  if (call.has("--public-key") || call.has("--pin")) return expect_named_key(call, security, trust);
-  trust.expect_pinned(Trust::pin_for(net::Endpoint::parse(call.text("--connect")).text()));
+void expect_key(Call& call, Security security, Trust& trust) {
+  if (call.has("public-key") || call.has("pin")) return expect_named_key(call, security, trust);
+  trust.expect_pinned(Trust::pin_for(call.peer().name()));
 }
 
 void pin_key(Trust& trust, const oprf::Client& client) {
@@ -44,11 +44,11 @@ void pin_key(Trust& trust, const oprf::Client& client) {
 }
 
 oprf::Order order_from(const Call& call) {
-  return {.security = call.choice<Security>(
-              "--security",
-              {{"malicious", Security::malicious}, {"half-malicious", Security::half_malicious}}),
-          .base_ot = base_ot_from(call),
-          .threads = call.threads()};
+  return {
+      .security = call.choice<Security>("security", {{"malicious", Security::malicious},
+                                                     {"half-malicious", Security::half_malicious}}),
+      .base_ot = base_ot_from(call),
+      .threads = call.threads()};
 }
 
 oprf::Client meet_server(Call& call, const Trust& trust) {
@@ -101,18 +101,18 @@ void query(Call& call) {
     client.restock(order, waiting);
     pin_key(trust, client);
   };
-  if (call.has("--pin") && trust.wants_pin()) restock(0);
+  if (call.has("pin") && trust.wants_pin()) restock(0);
   evaluate_lines(call, lines, client, restock);
 }
 
 void prepare(Call& call) {
-  for (const Option& option : OprfLines::options()) call.at_most_one({"--prepare", option.name});
+  for (const Option& option : OprfLines::options()) call.at_most_one({"prepare", option.name});
   oprf::Order order = order_from(call);
-  order.count = call.number("--prepare", 1, oprf::kMaxStock);
+  order.count = call.number("prepare", 1, oprf::kMaxStock);
   Trust trust;
   expect_key(call, order.security, trust);
   const auto ledger = file::Ledger::of_user();
-  file::Output& output = call.open_output(call.text("--state"), Secrecy::secret, Content::binary);
+  file::Output& output = call.open_output(call.text("state"), Secrecy::secret, Content::binary);
   oprf::Client client = meet_server(call, trust);
 
   Progress progress("inputs prepared", nullptr);
@@ -130,17 +130,17 @@ void prepare(Call& call) {
 }
 
 void spend(Call& call) {
-  const std::string path = call.text("--state");
+  const std::string path = call.text("state");
   const auto named = [&](auto action) {
     return located([&]() -> const std::string& { return path; }, action);
   };
   call.note_input(path);
   oprf::StateFile state = named([&] { return oprf::StateFile(path, file::Ledger::of_user()); });
-  if (call.has("--security") && order_from(call).security != state.security()) {
-    throw BadInput(path, " was not prepared with --security ", call.text("--security"),
+  if (call.has("security") && order_from(call).security != state.security()) {
+    throw BadInput(path, " was not prepared with `security` ", call.text("security"),
                    "; leave that out, or prepare again");
   }
-  if (!call.has("--security") && state.security() != Security::malicious) {
+  if (!call.has("security") && state.security() != Security::malicious) {
     log::note(path,
               " was prepared in half-malicious mode, so the server's answers are not checked");
   }
@@ -157,7 +157,7 @@ void spend(Call& call) {
     if (const uint64_t left = state.left();
         left > 0 && lines.inputs().waiting(left + 1, {}) > left) {
       throw BadInput(path, " has ", left,
-                     " evaluations left, and more inputs are waiting; make more with --prepare");
+                     " evaluations left, and more inputs are waiting; make more with `prepare`");
     }
     named([&] { state.claim(client, batch); });
   });
@@ -165,32 +165,30 @@ void spend(Call& call) {
 }
 
 void run(Call& call) {
-  call.needs("--prepare", "--state");
+  call.needs("prepare", "state");
   (void)call.peer();  // It checks its options.
-  if (call.has("--prepare")) return prepare(call);
-  call.has("--state") ? spend(call) : query(call);
+  if (call.has("prepare")) return prepare(call);
+  call.has("state") ? spend(call) : query(call);
 }
 
 }  // namespace
 
-Command oprf_query() {
-  return {
-      "oprf-query", "Have a server evaluate its function on your inputs, unseen",
-      "halftree oprf-query --public-key oprf.key.pub --connect 127.0.0.1:7002 < inputs.txt",
-      OprfLines::options() +
-          Options{
-              {"--security", "MODE", "malicious, or half-malicious to trust the server's answers",
-               0, "malicious"},
-              {"--public-key", "FILE",
-               "The key that the server must prove (default: the first that its address had)",
-               Option::kInput},
-              {"--pin", "FILE", "The same, but FILE is written on first use", Option::kInput},
-              {"--prepare", "N", "Only do the offline work for N inputs, up to 2^20"},
-              {"--state", "FILE", "Where --prepare keeps that work, and a later query spends it"},
-              base_ot_option(),
-          } +
-          link_options(Station::client),
-      run};
+Job oprf_query() {
+  return {"oprf-query", "Have a server evaluate its function on your inputs, unseen",
+          OprfLines::options() +
+              Options{
+                  {"security", "MODE", "malicious, or half-malicious to trust the server's answers",
+                   0, "malicious"},
+                  {"public-key", "FILE",
+                   "The key that the server must prove (default: the first that its address had)",
+                   Option::kInput},
+                  {"pin", "FILE", "The same, but FILE is written on first use", Option::kInPlace},
+                  {"prepare", "N", "Only do the offline work for N inputs, up to 2^20"},
+                  {"state", "FILE", "Where `prepare` keeps that work, and a later query spends it"},
+                  base_ot_option(),
+              } +
+              link_options(Station::client),
+          run};
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

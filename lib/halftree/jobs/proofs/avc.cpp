@@ -1,15 +1,15 @@
 // avc-commit, avc-open and avc-verify.
-#include "commands/commands.hpp"
 #include "halftree/avc/files.hpp"
-#include "support/call.hpp"
-#include "support/container_file.hpp"
-#include "support/fields.hpp"
-#include "support/level.hpp"
-#include "support/prefix.hpp"
-#include "support/progress.hpp"
-#include "support/value_writer.hpp"
+#include "halftree/jobs/run/call.hpp"
+#include "halftree/jobs/run/catalogue.hpp"
+#include "halftree/jobs/run/container_file.hpp"
+#include "halftree/jobs/run/level.hpp"
+#include "halftree/jobs/run/prefix.hpp"
+#include "halftree/jobs/run/progress.hpp"
+#include "halftree/jobs/values/fields.hpp"
+#include "halftree/jobs/values/value_writer.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 avc::Work work_for(const Call& call, const avc::Shape& shape, Progress& progress) {
@@ -20,10 +20,10 @@ avc::Work work_for(const Call& call, const avc::Shape& shape, Progress& progress
 
 void commit(Call& call) {
   const avc::Shape shape{level_from(call),
-                         static_cast<uint32_t>(call.number("--leaves", 2, avc::kMaxLeaves)),
-                         static_cast<uint32_t>(call.number("--trees", 1, avc::kMaxTrees))};
+                         static_cast<uint32_t>(call.number("leaves", 2, avc::kMaxLeaves)),
+                         static_cast<uint32_t>(call.number("trees", 1, avc::kMaxTrees))};
   shape.require_valid();
-  const std::string prefix = call.text("--out");
+  const std::string prefix = call.text("out");
   file::Output& state =
       call.open_output(with_prefix(prefix, ".state"), Secrecy::secret, Content::binary);
   file::Output& commitment =
@@ -40,7 +40,7 @@ void commit(Call& call) {
 
 std::vector<uint32_t> indices_in(const Call& call) {
   std::vector<uint32_t> indices;
-  for (const std::string& list : call.texts("--hide")) {
+  for (const std::string& list : call.texts("hide")) {
     Fields fields(list);
     while (const std::optional<std::string_view> field = fields.next()) {
       indices.push_back(static_cast<uint32_t>(parse_point(*field, 32, "an index")));
@@ -50,14 +50,14 @@ std::vector<uint32_t> indices_in(const Call& call) {
 }
 
 std::vector<uint32_t> indices_from(const Call& call) {
-  return located([] { return "--hide"; }, [&] { return indices_in(call); });
+  return located([] { return "`hide`"; }, [&] { return indices_in(call); });
 }
 
 void open(Call& call) {
   const std::vector<uint32_t> hidden = indices_from(call);
   file::Output& output = call.open_output(Secrecy::derived, Content::binary);
   call.end_setup();
-  const std::string path = call.text("STATE");
+  const std::string path = call.text("state");
   located([&]() -> const std::string& { return path; },
           [&] { avc::open_file(path, file::Ledger::of_user(), hidden, output); });
 }
@@ -65,14 +65,14 @@ void open(Call& call) {
 void verify(Call& call) {
   const std::vector<uint32_t> hidden = indices_from(call);
   call.end_setup();
-  ContainerFile com(call.text("COMMITMENT"));
+  ContainerFile com(call.source("commitment"));
   const avc::Commitment commitment =
       com.named([&] { return avc::read_commitment(com.container()); });
   const avc::Shape& shape = commitment.shape;
-  ContainerFile file(call.text("OPENING"));
+  ContainerFile file(call.source("opening"));
   const avc::Opening opening =
       file.named([&] { return avc::read_opening(file.container(), commitment, hidden); });
-  ValueWriter writer(call, Secrecy::derived, format_from(call, "--format"),
+  ValueWriter writer(call, Secrecy::derived, format_from(call, "format"),
                      arith::Group(arith::Group::Family::bit_string, shape.level));
   writer.require_room(shape.messages());
 
@@ -100,28 +100,25 @@ void verify(Call& call) {
 
 }  // namespace
 
-Command avc_commit() {
-  return {
-      "avc-commit",
-      "Commit to a vector of random messages",
-      "halftree avc-commit --leaves 4096 --level 256 --out c",
-      {
-          {"--leaves", "N", "How many messages, from 2 to 2^26", Option::kRequired},
-          {"--trees", "T", "Commit to T such vectors at once", 0, "1"},
-          level_option(),
-          {"--out", "PREFIX", "Write PREFIX.com, and the secret PREFIX.state", Option::kRequired},
-      },
-      commit};
+Job avc_commit() {
+  return {"avc-commit",
+          "Commit to a vector of random messages",
+          {
+              {"leaves", "N", "How many messages, from 2 to 2^26", Option::kRequired},
+              {"trees", "T", "Commit to T such vectors at once", 0, "1"},
+              level_option(),
+              {"out", "PREFIX", "Write PREFIX.com, and the secret PREFIX.state", Option::kRequired},
+          },
+          commit};
 }
 
-Command avc_open() {
+Job avc_open() {
   return {"avc-open",
           "Open all of a commitment's messages but one",
-          "halftree avc-open c.state --hide 17 --out c.open",
           {
-              {"STATE", "", "The state from avc-commit, which is marked as opened",
-               Option::kRequired | Option::kInput},
-              {"--hide", "LIST",
+              {"state", "", "The state from avc-commit, which is marked as opened",
+               Option::kPositional | Option::kInPlace},
+              {"hide", "LIST",
                "The index that stays hidden, from 0; one for each tree, split by commas",
                Option::kRequired | Option::kRepeated},
               out_option(),
@@ -129,21 +126,20 @@ Command avc_open() {
           open};
 }
 
-Command avc_verify() {
-  return {
-      "avc-verify",
-      "Verify an opening, and print its messages",
-      "halftree avc-verify c.com c.open --hide 17",
-      {
-          {"COMMITMENT", "", "The commitment, from avc-commit", Option::kRequired | Option::kInput},
-          {"OPENING", "", "Its opening, from avc-open", Option::kRequired | Option::kInput},
-          {"--hide", "LIST", "The indices that you asked to have hidden, as for avc-open",
-           Option::kRequired | Option::kRepeated},
-          {"--format", "FORMAT", "text, raw or npy; in the last two, a hidden message is zeros", 0,
-           "text"},
-          out_option(),
-      },
-      verify};
+Job avc_verify() {
+  return {"avc-verify",
+          "Verify an opening, and print its messages",
+          {
+              {"commitment", "", "The commitment, from avc-commit",
+               Option::kPositional | Option::kInput},
+              {"opening", "", "Its opening, from avc-open", Option::kPositional | Option::kInput},
+              {"hide", "LIST", "The indices that you asked to have hidden, as for avc-open",
+               Option::kRequired | Option::kRepeated},
+              {"format", "FORMAT", "text, raw or npy; in the last two, a hidden message is zeros",
+               0, "text"},
+              out_option(),
+          },
+          verify};
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

@@ -1,21 +1,21 @@
-#include "support/claims.hpp"
+#include "halftree/jobs/proofs/claims.hpp"
 
 #include <algorithm>
 
 #include "halftree/base/bits.hpp"
 #include "halftree/base/number.hpp"
 #include "halftree/items/lines.hpp"
+#include "halftree/jobs/values/fields.hpp"
 #include "halftree/zk/boolean_proof.hpp"
 #include "halftree/zk/bristol.hpp"
-#include "support/fields.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 // A file that is read by lines of fields, whose errors name the line.
 class FieldFile {
  public:
-  explicit FieldFile(const std::string& path) : input_(file::Input::open(path)) {}
+  explicit FieldFile(const file::Source& source) : input_(source.open()) {}
 
   std::string name() const { return input_.name(); }
   std::string place() const { return lines_.place(); }
@@ -85,7 +85,7 @@ std::vector<MutableBytes> parse_statement(std::span<const std::string_view> fiel
 void read_witness(std::optional<FieldFile>& witness, std::span<const MutableBytes> secrets,
                   const FieldFile& statement) {
   if (!witness)
-    throw BadInput(statement.place(), ": it has secret inputs; give them with --witness");
+    throw BadInput(statement.place(), ": it has secret inputs; give them with `witness`");
   const bool found = witness->read_line([&](std::span<const std::string_view> fields) {
     if (fields.size() != secrets.size()) {
       throw BadInput("it has ", fields.size(), " fields, but ", statement.place(), " has ",
@@ -98,17 +98,17 @@ void read_witness(std::optional<FieldFile>& witness, std::span<const MutableByte
 
 }  // namespace
 
-zk::Program read_circuit(const std::string& path) {
-  file::Input input = file::Input::open(path);
+zk::Program read_circuit(const file::Source& source) {
+  file::Input input = source.open();
   items::LineReader lines(input);
   return zk::Program(zk::read_bristol([&] { return lines.next(items::Wait::yes); }, input.name()));
 }
 
-zk::Statements read_statements(const zk::Program& program, const std::string& path,
-                               const std::optional<std::string>& witness_path, bool is_prover) {
-  FieldFile file(path);
+zk::Statements read_statements(const zk::Program& program, const file::Source& source,
+                               const std::optional<file::Source>& witnesses, bool is_prover) {
+  FieldFile file(source);
   std::optional<FieldFile> witness;
-  if (witness_path) witness.emplace(*witness_path);
+  if (witnesses) witness.emplace(*witnesses);
   zk::Statements statements(program);
   zk::Claim claim(program);
   SecretBytes results(claim.outputs.size());
@@ -138,4 +138,4 @@ zk::Statements read_statements(const zk::Program& program, const std::string& pa
   return statements;
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

@@ -4,15 +4,16 @@
 #include <optional>
 #include <string>
 
+#include "halftree/file/source.hpp"
 #include "halftree/zk/statements.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 
-zk::Program read_circuit(const std::string& path);
+zk::Program read_circuit(const file::Source& source);
 
 /// For a prover, it throws CheckFailed at the first statement that its witness does not satisfy. A
 /// statement with no secret input takes no witness line. What is malformed throws BadInput.
-zk::Statements read_statements(const zk::Program& program, const std::string& path,
-                               const std::optional<std::string>& witness_path, bool is_prover);
+zk::Statements read_statements(const zk::Program& program, const file::Source& source,
+                               const std::optional<file::Source>& witnesses, bool is_prover);
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

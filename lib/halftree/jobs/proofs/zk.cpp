@@ -1,29 +1,28 @@
 // zk-prove and zk-verify.
-#include "commands/commands.hpp"
+#include "halftree/jobs/proofs/claims.hpp"
+#include "halftree/jobs/run/call.hpp"
+#include "halftree/jobs/run/catalogue.hpp"
+#include "halftree/jobs/run/level.hpp"
+#include "halftree/jobs/run/progress.hpp"
 #include "halftree/zk/boolean_proof.hpp"
-#include "support/call.hpp"
-#include "support/claims.hpp"
-#include "support/level.hpp"
-#include "support/log.hpp"
-#include "support/progress.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 template <bool kIsProver>
 void run(Call& call) {
   zk::BooleanSetting setting{level_from(call), base_ot_from(call), call.threads()};
   Peer& peer = call.peer();
-  const zk::Program program = read_circuit(call.text("--circuit"));
-  const bool has_witness = kIsProver && call.has("--witness");
+  const zk::Program program = read_circuit(call.source("circuit"));
+  const bool has_witness = kIsProver && call.has("witness");
   zk::Statements statements = read_statements(
-      program, call.text("--statement"),
-      has_witness ? std::optional(call.text("--witness")) : std::nullopt, kIsProver);
+      program, call.source("statement"),
+      has_witness ? std::optional(call.source("witness")) : std::nullopt, kIsProver);
 
-  channel::Session& session = peer.meet(
-      {.protocol = "zk",
-       .role = {kIsProver ? 1 : 0, {"zk-verify", "zk-prove"}, "the command"},
-       .parameters = {{"--level", call.text("--level")}, {"--base-ot", call.text("--base-ot")}}});
+  channel::Session& session =
+      peer.meet({.protocol = "zk",
+                 .role = {kIsProver ? 1 : 0, {"zk-verify", "zk-prove"}, "the command"},
+                 .parameters = {{"level", call.text("level")}, {"base-ot", call.text("base-ot")}}});
   Progress progress("bits", nullptr);
   setting.progress = [&](uint64_t bits) {
     call.end_setup();
@@ -41,9 +40,9 @@ void run(Call& call) {
 
 Options options_around(const Options& own) {
   return Options{
-             {"--circuit", "FILE", "A circuit in Bristol Fashion",
+             {"circuit", "FILE", "A circuit in Bristol Fashion",
               Option::kRequired | Option::kInput},
-             {"--statement", "FILE",
+             {"statement", "FILE",
               "On each line: its inputs, with ? for a secret one, and its outputs",
               Option::kRequired | Option::kInput},
          } +
@@ -52,19 +51,13 @@ Options options_around(const Options& own) {
 
 }  // namespace
 
-Command zk_prove() {
+Job zk_prove() {
   return {"zk-prove", "Prove that you know a circuit's secret inputs, without showing them",
-          "halftree zk-prove --circuit aes_128.txt --statement st.txt --witness w.txt --connect "
-          "127.0.0.1:7003",
-          options_around({{"--witness", "FILE",
-                           "On each line: a number for each ? of that statement", Option::kInput}}),
+          options_around({{"witness", "FILE", "On each line: a number for each ? of that statement",
+                           Option::kInput}}),
           run<true>};
 }
 
-Command zk_verify() {
-  return {"zk-verify", "Verify such a proof",
-          "halftree zk-verify --circuit aes_128.txt --statement st.txt --listen 127.0.0.1:7003",
-          options_around({}), run<false>};
-}
+Job zk_verify() { return {"zk-verify", "Verify such a proof", options_around({}), run<false>}; }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

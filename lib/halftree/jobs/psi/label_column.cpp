@@ -1,12 +1,12 @@
-#include "support/label_column.hpp"
+#include "halftree/jobs/psi/label_column.hpp"
 
 #include <algorithm>
 
 #include "halftree/base/number.hpp"
 #include "halftree/items/columns.hpp"
-#include "support/inert.hpp"
+#include "halftree/jobs/inert.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 // A spreadsheet may split at any of these, whatever the table's own separator is.
@@ -46,15 +46,12 @@ std::string in_quotes(std::string_view text) {
 
 }  // namespace
 
-Option LabelColumn::option() {
-  return {"--label-format", "FORMAT",
-          "Print labels as inert text, their exact bytes as hex, or none", 0, "text"};
-}
+Option LabelColumn::option() { return {"label-format", "FORMAT", 0, "text"}; }
 
 LabelColumn::LabelColumn(const Arguments& arguments)
     : format_(arguments.choice<Format>(
-          "--label-format",
-          {{"text", Format::text}, {"hex", Format::hex}, {"none", Format::none}})) {}
+          "label-format", {{"text", Format::text}, {"hex", Format::hex}, {"none", Format::none}})) {
+}
 
 // A query of format version 1 does not say that quotes are plain text.
 items::CsvRow LabelColumn::split(std::string_view text) const {
@@ -106,4 +103,4 @@ std::string LabelColumn::row(std::string_view text, std::string_view label) cons
   return fitted(text) + cell;
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

@@ -6,14 +6,14 @@
 #include <string_view>
 
 #include "halftree/items/csv.hpp"
+#include "halftree/jobs/run/arguments.hpp"
 #include "halftree/psi/query.hpp"
-#include "support/arguments.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 
 class LabelColumn {
  public:
-  /// --label-format.
+  /// `label-format`.
   static Option option();
 
   explicit LabelColumn(const Arguments& arguments);
@@ -38,4 +38,4 @@ class LabelColumn {
   size_t width_ = 0;  // A table's cells before the label.
 };
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

@@ -1,10 +1,10 @@
-// Which encodings a client will take: --expect-digest and --min-serial.
+// Which encodings a client will take: `expect-digest` and `min-serial`.
 #pragma once
 
+#include "halftree/jobs/run/arguments.hpp"
 #include "halftree/psi/manifest.hpp"
-#include "support/arguments.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 
 class Pins {
  public:
@@ -20,4 +20,4 @@ class Pins {
   std::string digest_;
 };
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

@@ -1,14 +1,14 @@
 #include <filesystem>
 
-#include "commands/commands.hpp"
 #include "halftree/base/number.hpp"
+#include "halftree/jobs/psi/set_encoder.hpp"
+#include "halftree/jobs/run/catalogue.hpp"
+#include "halftree/jobs/run/container_file.hpp"
+#include "halftree/jobs/run/empty_input.hpp"
+#include "halftree/jobs/run/log.hpp"
 #include "halftree/psi/label.hpp"
-#include "support/container_file.hpp"
-#include "support/empty_input.hpp"
-#include "support/log.hpp"
-#include "support/set_encoder.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 void read_shard(const std::string& text, psi::Part& part) {
@@ -19,17 +19,17 @@ void read_shard(const std::string& text, psi::Part& part) {
       parse_word_vartime(std::string_view(text).substr(0, slash), shard) != Parsed::ok ||
       parse_word_vartime(std::string_view(text).substr(slash + 1), shards) != Parsed::ok ||
       shard >= shards || shards > psi::kMaxShards) {
-    throw BadInput("--shard takes I/N, with I from 0 to N - 1, and N up to ", psi::kMaxShards);
+    throw BadInput("`shard` takes I/N, with I from 0 to N - 1, and N up to ", psi::kMaxShards);
   }
   part.shard = static_cast<uint32_t>(shard);
   part.shards = static_cast<uint32_t>(shards);
 }
 
-// Beside the output, or else in --temp-dir under a name that follows from the output's.
+// Beside the output, or else in `temp-dir` under a name that follows from the output's.
 std::string journal_path(const Call& call, const file::Output& output, const psi::Part& part) {
   const std::string target = output.target();
-  if (!call.has("--temp-dir")) {
-    if (target.empty()) throw BadInput("--resume needs a place; give --out FILE, or --temp-dir");
+  if (!call.has("temp-dir")) {
+    if (target.empty()) throw BadInput("`resume` needs a place; give `out` FILE, or `temp-dir`");
     return target + ".resume";
   }
   const crypto::Digest name = crypto::Sha256("halftree journal")
@@ -37,7 +37,7 @@ std::string journal_path(const Call& call, const file::Output& output, const psi
                                   .write(part.shard)
                                   .append(bytes_of(target))
                                   .finish();
-  return std::filesystem::path(call.text("--temp-dir")) /
+  return std::filesystem::path(call.text("temp-dir")) /
          concat("halftree-", to_hex(Bytes(name).first(8)), ".resume");
 }
 
@@ -48,7 +48,7 @@ uint64_t encode_slice(SetEncoder& encoder, const psi::SecretKey& key, psi::Journ
   crypto::Sha256 input("halftree PSI input");
   input.write(key.scalar());
   uint64_t rows = 0;
-  encoder.run(key, journal, [&](const jobs::SetReader::Row& row) {
+  encoder.run(key, journal, [&](const SetReader::Row& row) {
     input.write(std::array<uint64_t, 2>{row.item.size(), row.label.size()});
     input.append(bytes_of(row.item)).append(bytes_of(row.label));
     return rows++ % part.shards == part.shard;
@@ -58,17 +58,17 @@ uint64_t encode_slice(SetEncoder& encoder, const psi::SecretKey& key, psi::Journ
 }
 
 void run(Call& call) {
-  call.needs("--own-input", "--shard");
-  call.needs("--label-width", "--label-column");
-  auto part = psi::Part::start(choices_from(call), call.has("--own-input"));
-  if (call.has("--shard")) read_shard(call.text("--shard"), part);
-  const std::optional<std::string> label_column = call.optional_text("--label-column");
+  call.needs("own-input", "shard");
+  call.needs("label-width", "label-column");
+  auto part = psi::Part::start(choices_from(call), call.has("own-input"));
+  if (call.has("shard")) read_shard(call.text("shard"), part);
+  const std::optional<std::string> label_column = call.optional_text("label-column");
   const psi::SortRoom room = room_from(call);
   psi::EntrySorter sorter = room.sorter(label_column.has_value());
-  const auto key = read_file<psi::SecretKey>(call.text("--key"));
+  const auto key = read_file<psi::SecretKey>(call.source("key"));
   part.key_id = key.public_key().id();
   file::Output& output =
-      call.has("--shard")
+      call.has("shard")
           ? call.open_output(Secrecy::derived, Content::binary, file::Kind::psi_part)
           : call.open_output(Secrecy::open, Content::binary, file::Kind::psi_encoding);
   const psi::Destination destination = destination_of(call, output);
@@ -76,24 +76,24 @@ void run(Call& call) {
   if (part.choices.serial) destination.require_serial(key.public_key(), *part.choices.serial);
   call.end_setup();
 
-  SetEncoder encoder(call, call.text("--input"), std::move(sorter), label_column,
+  SetEncoder encoder(call, call.source("input"), std::move(sorter), label_column,
                      part.choices.label_width.value_or(psi::kMaxLabelBytes));
   part.rule = encoder.set().choose_rule();
-  const auto journal = call.has("--resume")
+  const auto journal = call.has("resume")
                            ? std::make_unique<psi::Journal>(journal_path(call, output, part))
                            : nullptr;
-  if (call.has("--shard") && !call.has("--own-input")) {
+  if (call.has("shard") && !call.has("own-input")) {
     destination.require_count(encode_slice(encoder, key, journal.get(), part));
   } else {
     encoder.run(key, journal.get());
   }
-  if (call.has("--own-input") && encoder.taken() == 0)
+  if (call.has("own-input") && encoder.taken() == 0)
     refuse_empty(call, "this part's input has no items");
   part.longest_label = encoder.longest_label();
 
   uint64_t count = 0;
   std::string outcome;
-  if (call.has("--shard")) {
+  if (call.has("shard")) {
     count = psi::write_part(output, key, part, encoder.sorted());
     outcome = concat(" in part ", part.shard, "/", part.shards);
   } else {
@@ -110,27 +110,25 @@ void run(Call& call) {
 
 }  // namespace
 
-Command psi_encode() {
+Job psi_encode() {
   return {
       "psi-encode", "Encode a server's set, once for all clients",
-      "halftree psi-encode --key server.key --input users.csv --column email --out users.enc",
-      Options{{"--key", "FILE", "The server's key, from 'keygen psi'",
+      Options{{"key", "FILE", "The server's key, from 'keygen psi'",
                Option::kRequired | Option::kInput}} +
           set_input_options() +
           Options{
               normalize_option(),
-              {"--label-column", "NAME", "Seal this column with each item, for clients that match"},
+              {"label-column", "NAME", "Seal this column with each item, for clients that match"},
           } +
           choice_options() + sorter_options() +
           Options{
-              {"--resume", "", "Keep finished work, and go on from what a run with this flag kept"},
-              {"--shard", "I/N", "Write a part for psi-merge, of every Nth row from row I on"},
-              {"--own-input", "",
-               "With --shard and --serial: take every row, as no other part does"},
+              {"resume", "", "Keep finished work, and go on from what a run with this flag kept"},
+              {"shard", "I/N", "Write a part for psi-merge, of every Nth row from row I on"},
+              {"own-input", "", "With `shard` and `serial`: take every row, as no other part does"},
               allow_empty_option(),
               out_option(),
           },
       run};
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

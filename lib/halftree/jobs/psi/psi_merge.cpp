@@ -1,28 +1,27 @@
 #include <deque>
 
-#include "commands/commands.hpp"
 #include "halftree/base/number.hpp"
-#include "support/container_file.hpp"
-#include "support/log.hpp"
-#include "support/open_files.hpp"
-#include "support/progress.hpp"
-#include "support/set_encoder.hpp"
+#include "halftree/jobs/psi/set_encoder.hpp"
+#include "halftree/jobs/run/catalogue.hpp"
+#include "halftree/jobs/run/container_file.hpp"
+#include "halftree/jobs/run/log.hpp"
+#include "halftree/jobs/run/progress.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 // A whole set of parts, opened for one pass.
 class Parts {
  public:
   Parts(const Call& call, const psi::PublicKey& key) {
-    for (const std::string& path : call.texts("PART")) {
-      ContainerFile& file = files_.emplace_back(path);
+    for (const file::Source& source : call.sources("part")) {
+      ContainerFile& file = files_.emplace_back(source);
       const psi::Part& part =
           parts_.emplace_back(file.named([&] { return psi::Part::read(file.container()); }));
-      if (!file.input().size() || path == "-")
+      if (!file.input().size() || source.name == "-")
         throw BadInput(name(file), " is read twice, so it must be a file with a name");
       if (part.key_id != key.id())
-        throw BadInput(name(file), " was made under another key than ", call.text("--key"));
+        throw BadInput(name(file), " was made under another key than ", call.text("key"));
       add(file, part);
     }
     require_all();
@@ -74,9 +73,9 @@ class Parts {
     }
     if (missing > kMostNamed) names += concat(" and ", missing - kMostNamed, " more");
     if (missing == 1)
-      throw BadInput("part ", names, " is missing; make it with psi-encode --shard");
+      throw BadInput("part ", names, " is missing; make it with psi-encode `shard`");
     if (missing > 1)
-      throw BadInput("parts ", names, " are missing; make them with psi-encode --shard");
+      throw BadInput("parts ", names, " are missing; make them with psi-encode `shard`");
   }
 
   std::deque<ContainerFile> files_;
@@ -88,10 +87,9 @@ class Parts {
 void run(Call& call) {
   psi::Choices choices = choices_from(call);
   const psi::SortRoom room = room_from(call);
-  const auto key = read_file<psi::SecretKey>(call.text("--key"));
+  const auto key = read_file<psi::SecretKey>(call.source("key"));
   file::Output& output = call.open_output(Secrecy::open, Content::binary, file::Kind::psi_encoding);
   call.end_setup();
-  allow_many_files();
 
   std::optional<Parts> parts(std::in_place, call, key.public_key());
   const psi::Part common = parts->common();
@@ -104,7 +102,7 @@ void run(Call& call) {
   const auto pass = [&]() -> psi::EntrySource {
     if (const auto conflict = parts.emplace(call, key.public_key()).common().conflict_with(common))
       throw BadInput("the parts changed while they were read: ", *conflict);
-    return [&, source = parts->entries(key, call.has("--force")), count = uint64_t{0}]() mutable {
+    return [&, source = parts->entries(key, call.has("force")), count = uint64_t{0}]() mutable {
       if (++count % 4096 == 0) progress.advance(4096, 0);
       return source();
     };
@@ -114,20 +112,19 @@ void run(Call& call) {
       output, destination, key, {common.rule, common.longest_label, pass}, choices, room);
   if (base) destination.require_fresh(manifest, *base);
   progress.erase();
-  if (!common.has_macs) log::note("the parts have no MACs, and are signed on your word (--force)");
+  if (!common.has_macs) log::note("the parts have no MACs, and are signed on your word (`force`)");
   log::note(common.shards, common.shards == 1 ? " part; " : " parts; ", manifest.count,
             " encoded, digest ", to_hex(manifest.digest()));
 }
 
 }  // namespace
 
-Command psi_merge() {
-  return {"psi-merge", "Join the parts from psi-encode --shard into one encoding",
-          "halftree psi-merge --key server.key part.0 part.1 --out users.enc",
+Job psi_merge() {
+  return {"psi-merge", "Join the parts from psi-encode `shard` into one encoding",
           Options{
-              {"PART", "", "Every part of the set, in any order",
-               Option::kRequired | Option::kRepeated | Option::kInput},
-              {"--key", "FILE", "The server's key", Option::kRequired | Option::kInput},
+              {"part", "", "Every part of the set, in any order",
+               Option::kPositional | Option::kRepeated | Option::kInput},
+              {"key", "FILE", "The server's key", Option::kRequired | Option::kInput},
               allow_empty_option(),
               out_option(),
           } + choice_options() +
@@ -135,4 +132,4 @@ Command psi_merge() {
           run};
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

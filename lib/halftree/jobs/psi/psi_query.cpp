@@ -1,29 +1,28 @@
 // psi-query, and psi-match, which is its last step alone.
-#include "commands/commands.hpp"
+#include "halftree/jobs/psi/label_column.hpp"
+#include "halftree/jobs/psi/pins.hpp"
+#include "halftree/jobs/run/call.hpp"
+#include "halftree/jobs/run/catalogue.hpp"
+#include "halftree/jobs/run/container_file.hpp"
+#include "halftree/jobs/run/empty_input.hpp"
+#include "halftree/jobs/run/progress.hpp"
+#include "halftree/jobs/sets/set_options.hpp"
+#include "halftree/jobs/values/row_printer.hpp"
 #include "halftree/psi/copies.hpp"
 #include "halftree/psi/last_serial.hpp"
 #include "halftree/psi/service.hpp"
-#include "support/call.hpp"
-#include "support/container_file.hpp"
-#include "support/empty_input.hpp"
-#include "support/label_column.hpp"
-#include "support/log.hpp"
-#include "support/pins.hpp"
-#include "support/progress.hpp"
-#include "support/row_printer.hpp"
-#include "support/set_options.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 Option count_option() {
-  return {"--count", "", "Print only the number of distinct items that match"};
+  return {"count", "", "Print only the number of distinct items that match"};
 }
 
 // Returns the end of the summary.
 std::string print_matches(const Call& call, const psi::Query& query, const psi::Encoding& encoding,
                           LabelColumn labels, file::Output& output) {
-  const bool has_rows = !call.has("--count");
+  const bool has_rows = !call.has("count");
   const bool has_labels = has_rows && encoding.manifest().label_width > 0 && labels.is_wanted();
   RowPrinter printer(output);
   const psi::Query::Matches matches = query.for_each_match(
@@ -43,11 +42,11 @@ std::string print_matches(const Call& call, const psi::Query& query, const psi::
 
 // The server chooses the rule. So what only that refuses is returned, to be thrown once it has
 // left.
-std::optional<items::Misread> read_rows(jobs::SetReader& set, psi::Query& query) {
+std::optional<items::Misread> read_rows(SetReader& set, psi::Query& query) {
   std::optional<items::Misread> refusal;
   try {
     set.follow(query.rule(), "the server's items");
-    while (const std::optional<jobs::SetReader::Row> row = set.next())
+    while (const std::optional<SetReader::Row> row = set.next())
       query.add_row(row->item, row->text);
   } catch (const items::Misread& error) {
     refusal = error;
@@ -63,40 +62,45 @@ psi::RowLayout layout_of(const items::Table& table) {
 }
 
 void query_server(Call& call) {
-  call.at_most_one({"--encoding", "--cache"});
-  call.at_most_one({"--save", "--out"});
-  call.at_most_one({"--save", "--count"});
-  const bool saves = call.has("--save");
+  call.at_most_one({"encoding", "cache"});
+  call.at_most_one({"save", "out"});
+  call.at_most_one({"save", "count"});
+  const bool saves = call.has("save");
   const Pins pins(call);
   const LabelColumn labels(call);
   const auto protocol = call.choice<psi::Protocol>(
-      "--protocol", {{"ot", psi::Protocol::ot}, {"vole", psi::Protocol::vole}});
+      "protocol", {{"ot", psi::Protocol::ot}, {"vole", psi::Protocol::vole}});
   const ot::BaseOt base_ot = base_ot_from(call);
   Peer& peer = call.peer();
-  const auto key = read_file<psi::PublicKey>(call.text("--public-key"));
-  file::Output& output =
-      saves ? call.open_output(call.text("--save"), Secrecy::secret, Content::binary)
-            : call.open_output(Secrecy::derived, Content::text);
-  psi::Cache cache(call.optional_text("--cache"), key);
+  const auto key = read_file<psi::PublicKey>(call.source("public-key"));
+  file::Output& output = saves
+                             ? call.open_output(call.text("save"), Secrecy::secret, Content::binary)
+                             : call.open_output(Secrecy::derived, Content::text);
+  psi::Cache cache(call.optional_text("cache"), key);
   std::unique_ptr<psi::Encoding> encoding;
-  if (call.has("--encoding")) {
-    encoding = psi::Encoding::verified(file::Input::open(call.text("--encoding")));
-    encoding->require_key(key, call.text("--public-key"));
+  if (call.has("encoding")) {
+    encoding = psi::Encoding::verified(call.source("encoding").open());
+    encoding->require_key(key, call.text("public-key"));
     pins.require(encoding->manifest(), encoding->name());
   }
-  jobs::SetReader set(call.text("--input"), set_request(call));
+  SetReader set(call.source("input"), set_request(call));
 
-  const psi::LastSerial last(key, net::Endpoint::parse(call.text("--connect")).text(),
-                             call.optional_text("--cache"));
+  if (!Scope::current().state_folder && !call.has("cache") && !call.has("expect-digest") &&
+      !call.has("min-serial")) {
+    throw BadInput(
+        "with no state folder, a server could go back to an old set unnoticed; give one, ",
+        "or `cache`, `min-serial` or `expect-digest`");
+  }
+  const psi::LastSerial last(key, peer.name(), call.optional_text("cache"));
   psi::Client client(peer.meet(psi::hello_for(1)), key, protocol);
   const psi::Manifest& current = client.manifest();
-  if (!call.has("--expect-digest")) last.require(current);
+  if (!call.has("expect-digest")) last.require(current);
   if (!encoding) {
     pins.require(current, "the server's encoding");
     encoding = cache.find(current, [](std::string_view damage) {
       log::note("fetching the encoding again: ", damage);
     });
-  } else if (!call.has("--expect-digest")) {
+  } else if (!call.has("expect-digest")) {
     psi::require_current(*encoding, current);
   }
   last.raise(current.version(), [](std::string_view cause) {
@@ -108,7 +112,7 @@ void query_server(Call& call) {
   const size_t count = query.inputs().size();
   if (set.filled_rows() == 0) refuse_emptying(call, "the input has no rows", output);
 
-  const bool fetches = !encoding && (!saves || call.has("--cache"));
+  const bool fetches = !encoding && (!saves || call.has("cache"));
   Progress download("bytes", nullptr);
   client.request(set.filled_rows(), base_ot, fetches ? &cache : nullptr, [&](uint64_t bytes) {
     download.advance(bytes, static_cast<double>(current.file_bytes));
@@ -137,17 +141,17 @@ void match_saved(Call& call) {
   const LabelColumn labels(call);
   file::Output& output = call.open_output(Secrecy::derived, Content::text);
   call.end_setup();
-  const auto query = read_file<psi::Query>(call.text("FILE"));
-  const auto encoding = psi::Encoding::verified(file::Input::open(call.text("--encoding")));
-  encoding->require_key(query.key(), call.text("FILE"));
+  const auto query = read_file<psi::Query>(call.source("file"));
+  const auto encoding = psi::Encoding::verified(call.source("encoding").open());
+  encoding->require_key(query.key(), call.text("file"));
   pins.require(encoding->manifest(), encoding->name());
-  if (!call.has("--expect-digest")) psi::require_as_new(*encoding, query);
+  if (!call.has("expect-digest")) psi::require_as_new(*encoding, query);
   if (encoding->manifest().rule != query.rule()) {
     throw BadInput(encoding->name(), " has items of the kind ", encoding->manifest().rule.name(),
-                   ", and ", call.text("FILE"), " of the kind ", query.rule().name(),
+                   ", and ", call.text("file"), " of the kind ", query.rule().name(),
                    "; run psi-query again");
   }
-  if (query.rows() == 0) refuse_emptying(call, call.text("FILE") + " has no rows", output);
+  if (query.rows() == 0) refuse_emptying(call, call.text("file") + " has no rows", output);
   crypto::SystemRandom random;
   query.verify(random, call.threads());
   log::note(query.rows(), " saved; ", print_matches(call, query, *encoding, labels, output));
@@ -155,41 +159,37 @@ void match_saved(Call& call) {
 
 }  // namespace
 
-Command psi_query() {
-  return {
-      "psi-query", "Find which of your items a server has, without showing them",
-      "halftree psi-query --public-key server.key.pub --connect 127.0.0.1:7001 --input mine.csv "
-      "--column email",
-      Options{
-          {"--public-key", "FILE", "The server's public key", Option::kRequired | Option::kInput}} +
-          set_input_options() +
-          Options{
-              {"--encoding", "FILE", "Use this copy of the current encoding, and fetch none",
-               Option::kInput},
-              {"--cache", "DIR", "Keep the fetched encoding there, while it is current"},
-          } +
-          Pins::options() +
-          Options{
-              {"--save", "FILE", "Stop before the look-up, and save the query for psi-match"},
-              {"--protocol", "NAME", "vole, or the paper's ot, which moves far more", 0, "vole"},
-              base_ot_option(),
-              allow_empty_option(),
-              LabelColumn::option(),
-              count_option(),
-              {"--out", "FILE", "Write the matches to FILE (default: standard output)"},
-          } +
-          link_options(Station::client),
-      query_server};
+Job psi_query() {
+  return {"psi-query", "Find which of your items a server has, without showing them",
+          Options{{"public-key", "FILE", "The server's public key",
+                   Option::kRequired | Option::kInput}} +
+              set_input_options() +
+              Options{
+                  {"encoding", "FILE", "Use this copy of the current encoding, and fetch none",
+                   Option::kInput},
+                  {"cache", "DIR", "Keep the fetched encoding there, while it is current"},
+              } +
+              Pins::options() +
+              Options{
+                  {"save", "FILE", "Stop before the look-up, and save the query for psi-match"},
+                  {"protocol", "NAME", "vole, or the paper's ot, which moves far more", 0, "vole"},
+                  base_ot_option(),
+                  allow_empty_option(),
+                  LabelColumn::option(),
+                  count_option(),
+                  {"out", "FILE", "Write the matches to FILE (default: standard output)"},
+              } +
+              link_options(Station::client),
+          query_server};
 }
 
-Command psi_match() {
+Job psi_match() {
   return {"psi-match", "Look up a saved query in an encoding, with no server",
-          "halftree psi-match mine.query --encoding users.enc",
           Options{
-              {"FILE", "", "A query from psi-query --save", Option::kRequired | Option::kInput},
-              {"--encoding", "FILE", "The encoding of that time, or a later one",
+              {"file", "", "A query from psi-query `save`", Option::kPositional | Option::kInput},
+              {"encoding", "FILE", "The encoding of that time, or a later one",
                Option::kRequired | Option::kInput},
-              {"--out", "FILE", "Write the matches to FILE (default: standard output)"},
+              {"out", "FILE", "Write the matches to FILE (default: standard output)"},
               allow_empty_option(),
               LabelColumn::option(),
               count_option(),
@@ -197,4 +197,4 @@ Command psi_match() {
           match_saved};
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

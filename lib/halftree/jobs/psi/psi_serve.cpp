@@ -1,24 +1,24 @@
-#include "commands/commands.hpp"
 #include "halftree/base/number.hpp"
+#include "halftree/jobs/run/catalogue.hpp"
+#include "halftree/jobs/run/container_file.hpp"
+#include "halftree/jobs/run/log.hpp"
+#include "halftree/jobs/run/serving.hpp"
 #include "halftree/psi/publish.hpp"
 #include "halftree/psi/service.hpp"
-#include "support/container_file.hpp"
-#include "support/log.hpp"
-#include "support/serving.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 class Files {
  public:
   explicit Files(const Arguments& arguments)
-      : key_(read_file<psi::SecretKey>(arguments.text("--key"))),
-        encoding_(psi::Encoding::verified_copy(file::Input::open(arguments.text("--encoding")))),
+      : key_(read_file<psi::SecretKey>(arguments.source("key"))),
+        encoding_(psi::Encoding::verified_copy(arguments.source("encoding").open())),
         base_ot_(only_base_ot(arguments)),
         protocol_(arguments.choice<std::optional<psi::Protocol>>(
-            "--protocol",
+            "protocol",
             {{"vole", psi::Protocol::vole}, {"ot", psi::Protocol::ot}, {"any", std::nullopt}})) {
-    encoding_->require_key(key_.public_key(), arguments.text("--key"));
+    encoding_->require_key(key_.public_key(), arguments.text("key"));
     log::detail(encoding_->name(), " has ", manifest().count, " items, serial ", manifest().serial,
                 " and digest ", to_hex(manifest().digest()));
   }
@@ -47,7 +47,7 @@ void run(Call& call) {
   std::optional<psi::Manifest> served;
   run_server(call, psi::hello_for(0), [&] {
     const auto files = std::make_shared<const Files>(call);
-    if (served) psi::require_successor(files->manifest(), *served, call.has("--allow-empty"));
+    if (served) psi::require_successor(files->manifest(), *served, call.has("allow-empty"));
     served = files->manifest();
     return Application{std::bind_front(&Files::serve, files)};
   });
@@ -55,19 +55,18 @@ void run(Call& call) {
 
 }  // namespace
 
-Command psi_serve() {
-  return {"psi-serve", "Answer clients' queries against an encoding",
-          "halftree psi-serve --key server.key --encoding users.enc --listen 127.0.0.1:7001",
-          Options{
-              {"--key", "FILE", "The server's key", Option::kRequired | Option::kInput},
-              {"--encoding", "FILE", "Its encoding, from psi-encode",
-               Option::kRequired | Option::kInput},
-              {"--protocol", "NAME", "Which a client may use: vole, ot or any", 0, "any"},
-              {"--allow-vole", "", "Has no effect, as that is the default"},
-              {"--allow-empty", "", "Let SIGHUP replace the set by an empty one"},
-          } + serving_options("any", "1G") +
-              fetch_options(),
-          run};
+Job psi_serve() {
+  return {
+      "psi-serve", "Answer clients' queries against an encoding",
+      Options{
+          {"key", "FILE", "The server's key", Option::kRequired | Option::kInput},
+          {"encoding", "FILE", "Its encoding, from psi-encode", Option::kRequired | Option::kInput},
+          {"protocol", "NAME", "Which a client may use: vole, ot or any", 0, "any"},
+          {"allow-vole", "", "Has no effect, as that is the default"},
+          {"allow-empty", "", "Let SIGHUP replace the set by an empty one"},
+      } + serving_options("any", "1G") +
+          fetch_options(),
+      run};
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

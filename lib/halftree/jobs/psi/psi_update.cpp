@@ -1,61 +1,61 @@
 // psi-update, and psi-patch, which repeats it on a client's copy.
-#include "commands/commands.hpp"
 #include "halftree/base/number.hpp"
+#include "halftree/jobs/psi/pins.hpp"
+#include "halftree/jobs/psi/set_encoder.hpp"
+#include "halftree/jobs/run/catalogue.hpp"
+#include "halftree/jobs/run/container_file.hpp"
+#include "halftree/jobs/run/log.hpp"
+#include "halftree/jobs/run/progress.hpp"
 #include "halftree/psi/patch.hpp"
-#include "support/container_file.hpp"
-#include "support/log.hpp"
-#include "support/pins.hpp"
-#include "support/progress.hpp"
-#include "support/set_encoder.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 uint64_t next_serial(const Call& call, const psi::Encoding& old,
                      const psi::Destination& destination) {
   const psi::Manifest& last = old.manifest();
-  const uint64_t serial = call.has("--serial") ? call.number("--serial", 0, UINT64_MAX)
-                                               : destination.next_serial(last.key, last.serial + 1);
+  const uint64_t serial = call.has("serial") ? call.number("serial", 0, UINT64_MAX)
+                                             : destination.next_serial(last.key, last.serial + 1);
   if (serial <= last.serial)
-    throw BadInput(old.name(), " has the serial number ", last.serial, "; give a higher --serial");
+    throw BadInput(old.name(), " has the serial number ", last.serial, "; give a higher `serial`");
   return serial;
 }
 
-// The set that `flag` names, if it is given. Its rows are not yet read.
-std::unique_ptr<SetEncoder> open_change(const Call& call, const char* flag,
+// The set that `option` names, if it is given. Its rows are not yet read.
+std::unique_ptr<SetEncoder> open_change(const Call& call, const char* option,
                                         const psi::Encoding& old,
                                         const std::optional<std::string>& label_column) {
-  if (!call.has(flag)) return nullptr;
+  if (!call.has(option)) return nullptr;
   auto change = std::make_unique<SetEncoder>(
-      call, call.text(flag), room_from(call).sorter(old.manifest().label_width > 0, 4),
+      call, call.source(option), room_from(call).sorter(old.manifest().label_width > 0, 4),
       label_column, old.manifest().label_width);
   change->set().follow(old.manifest().rule, concat("the items of ", old.name()));
   return change;
 }
 
 void update(Call& call) {
-  if (!call.has("--add") && !call.has("--remove"))
-    throw BadInput("give the change, with --add FILE or --remove FILE");
-  call.needs("--label-column", "--add");
-  const auto key = read_file<psi::SecretKey>(call.text("--key"));
-  const psi::Encoding old(file::Input::open(call.text("ENCODING")));
-  old.require_key(key.public_key(), call.text("--key"));
-  if (call.has("--add") && call.has("--label-column") != (old.manifest().label_width > 0)) {
-    throw BadInput(old.name(), call.has("--label-column")
+  if (!call.has("add") && !call.has("remove"))
+    throw BadInput("give the change, with `add` FILE or `remove` FILE");
+  call.needs("label-column", "add");
+  const auto key = read_file<psi::SecretKey>(call.source("key"));
+  const psi::Encoding old(call.source("encoding").open());
+  old.require_key(key.public_key(), call.text("key"));
+  if (call.has("add") && call.has("label-column") != (old.manifest().label_width > 0)) {
+    throw BadInput(old.name(), call.has("label-column")
                                    ? " has no labels; encode the set again to give it some"
-                                   : " has labels, so --add needs --label-column");
+                                   : " has labels, so `add` needs `label-column`");
   }
   file::Output& output = call.open_output(Secrecy::open, Content::binary, file::Kind::psi_encoding);
-  file::Output* const patch = call.has("--patch")
-                                  ? &call.open_output(call.text("--patch"), Secrecy::open,
+  file::Output* const patch = call.has("patch")
+                                  ? &call.open_output(call.text("patch"), Secrecy::open,
                                                       Content::binary, file::Kind::psi_patch)
                                   : nullptr;
   const psi::Destination destination = destination_of(call, output);
   const uint64_t serial = next_serial(call, old, destination);
   call.end_setup();
 
-  const auto added = open_change(call, "--add", old, call.optional_text("--label-column"));
-  const auto removed = open_change(call, "--remove", old, std::nullopt);
+  const auto added = open_change(call, "add", old, call.optional_text("label-column"));
+  const auto removed = open_change(call, "remove", old, std::nullopt);
   const auto pass_over = [&](SetEncoder* change) -> psi::EntryPass {
     if (change == nullptr) return [] { return psi::merged({}); };
     change->run(key);
@@ -80,16 +80,17 @@ void update(Call& call) {
 
 void patch(Call& call) {
   const Pins pins(call);
-  const auto key = read_file<psi::PublicKey>(call.text("--public-key"));
+  const auto key = read_file<psi::PublicKey>(call.source("public-key"));
   file::Output& output = call.open_output(Secrecy::open, Content::binary, file::Kind::psi_encoding);
   call.end_setup();
-  const psi::Encoding old(file::Input::open(call.text("ENCODING")));
-  old.require_key(key, call.text("--public-key"));
-  const std::string name = call.text("PATCH");
-  const psi::Patch change = located_checks([&] { return call.text("PATCH"); },
-                                           [&] { return read_file<psi::Patch>(name); });
+  const psi::Encoding old(call.source("encoding").open());
+  old.require_key(key, call.text("public-key"));
+  const std::string name = call.text("patch");
+  const psi::Patch change =
+      located_checks([&] { return call.text("patch"); },
+                     [&] { return read_file<psi::Patch>(call.source("patch")); });
   const psi::Manifest& next = change.manifest();
-  next.require_key(key, name, call.text("--public-key"));
+  next.require_key(key, name, call.text("public-key"));
   pins.require(next, name);
   if (change.base() != old.manifest().digest()) {
     throw CheckFailed(name, " leads to serial ", next.serial, " from another version than ",
@@ -100,7 +101,7 @@ void patch(Call& call) {
   }
 
   Progress progress("entries", nullptr);
-  const psi::Destination destination{.path = output.target(), .allows_older = call.has("--force")};
+  const psi::Destination destination{.path = output.target(), .allows_older = call.has("force")};
   change.apply(old, output, destination, [&](uint64_t count) {
     progress.advance(count, static_cast<double>(old.manifest().count));
   });
@@ -111,18 +112,16 @@ void patch(Call& call) {
 
 }  // namespace
 
-Command psi_update() {
+Job psi_update() {
   return {"psi-update", "Add items to an encoding and remove some, without encoding it again",
-          "halftree psi-update may.enc --key server.key --add new.txt --out june.enc --patch "
-          "june.patch",
           Options{
-              {"ENCODING", "", "The last version", Option::kRequired | Option::kInput},
-              {"--key", "FILE", "The server's key", Option::kRequired | Option::kInput},
-              {"--add", "FILE", "A set of items to add", Option::kInput},
-              {"--remove", "FILE", "A set of items to remove", Option::kInput},
-              {"--label-column", "NAME", "The column of --add that has the labels"},
-              {"--serial", "N", "The next version's number (default: the Unix time, or one more)"},
-              {"--patch", "FILE", "Also write a patch, for psi-patch"},
+              {"encoding", "", "The last version", Option::kPositional | Option::kInput},
+              {"key", "FILE", "The server's key", Option::kRequired | Option::kInput},
+              {"add", "FILE", "A set of items to add", Option::kInput},
+              {"remove", "FILE", "A set of items to remove", Option::kInput},
+              {"label-column", "NAME", "The column of `add` that has the labels"},
+              {"serial", "N", "The next version's number (default: the Unix time, or one more)"},
+              {"patch", "FILE", "Also write a patch, for psi-patch"},
               allow_empty_option(),
               out_option(),
           } + set_options() +
@@ -130,17 +129,15 @@ Command psi_update() {
           update};
 }
 
-Command psi_patch() {
-  return {
-      "psi-patch", "Bring a copy of an encoding up to date with a signed patch",
-      "halftree psi-patch may.enc june.patch --public-key server.key.pub --out june.enc",
-      Options{
-          {"ENCODING", "", "The copy", Option::kRequired | Option::kInput},
-          {"PATCH", "", "A patch from psi-update", Option::kRequired | Option::kInput},
-          {"--public-key", "FILE", "The server's public key", Option::kRequired | Option::kInput},
-          out_option(),
-      } + Pins::options(),
-      patch};
+Job psi_patch() {
+  return {"psi-patch", "Bring a copy of an encoding up to date with a signed patch",
+          Options{
+              {"encoding", "", "The copy", Option::kPositional | Option::kInput},
+              {"patch", "", "A patch from psi-update", Option::kPositional | Option::kInput},
+              {"public-key", "FILE", "The server's public key", Option::kRequired | Option::kInput},
+              out_option(),
+          } + Pins::options(),
+          patch};
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

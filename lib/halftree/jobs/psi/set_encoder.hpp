@@ -2,22 +2,22 @@
 // sorted entries.
 #pragma once
 
+#include "halftree/jobs/run/empty_input.hpp"
+#include "halftree/jobs/sets/set_options.hpp"
 #include "halftree/psi/entry_sorter.hpp"
 #include "halftree/psi/part.hpp"
 #include "halftree/psi/tagging.hpp"
-#include "support/empty_input.hpp"
-#include "support/set_options.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 
-/// --serial, --capacity and --label-width.
+/// `serial`, `capacity` and `label-width`.
 Options choice_options();
 psi::Choices choices_from(const Arguments& arguments);
 
-/// `output`, under --force and --allow-empty.
+/// `output`, under `force` and `allow-empty`.
 psi::Destination destination_of(const Arguments& arguments, const file::Output& output);
 
-/// --memory and --temp-dir.
+/// `memory` and `temp-dir`.
 Options sorter_options();
 psi::SortRoom room_from(const Arguments& arguments);
 
@@ -26,13 +26,13 @@ class SetEncoder {
  public:
   /// With a `label_column`, no label may be longer than `most_label_bytes`. Without one, a sorter
   /// for labels gets empty ones.
-  SetEncoder(const Call& call, const std::string& path, psi::EntrySorter sorter,
+  SetEncoder(const Call& call, const file::Source& source, psi::EntrySorter sorter,
              const std::optional<std::string>& label_column, uint64_t most_label_bytes);
 
-  jobs::SetReader& set() { return set_; }
+  SetReader& set() { return set_; }
 
   /// Is shown each row, and says whether to take it.
-  using Filter = std::function<bool(const jobs::SetReader::Row&)>;
+  using Filter = std::function<bool(const SetReader::Row&)>;
 
   /// The set must have its rule.
   void run(const psi::SecretKey& key, psi::Journal* journal = nullptr,
@@ -47,11 +47,11 @@ class SetEncoder {
 
  private:
   unsigned threads_;
-  jobs::SetReader set_;
+  SetReader set_;
   psi::EntrySorter sorter_;
   uint64_t most_label_bytes_;
   uint64_t taken_ = 0;
   std::optional<uint32_t> longest_label_;
 };
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

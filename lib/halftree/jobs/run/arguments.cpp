@@ -1,14 +1,33 @@
-#include "support/arguments.hpp"
+#include "halftree/jobs/run/arguments.hpp"
 
 #include <algorithm>
 
 #include "halftree/base/number.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
+
+Arguments::Arguments(Options options, Given given, bool has_standard_streams)
+    : options_(std::move(options)),
+      given_(std::move(given)),
+      has_standard_streams_(has_standard_streams) {
+  for (const auto& [name, values] : given_) {
+    if (!declares(name)) throw BadInput("this job has no option ", quoted(name));
+    const Option& option = declared(name);
+    if (values.size() > 1 && !option.is(Option::kRepeated) && !option.is_switch())
+      throw BadInput(quoted(name), " is given more than once");
+    for (const file::Source& value : values) {
+      if (option.is_switch() && !value.name.empty())
+        throw BadInput(quoted(name), " takes no value");
+      if (value.bytes && (!option.is(Option::kInput) || option.is(Option::kInPlace)))
+        throw BadInput(quoted(name), " takes ", option.is(Option::kInPlace) ? "a path" : "text",
+                       ", not bytes");
+    }
+  }
+}
 
 const Option& Arguments::declared(std::string_view name) const {
   const auto option = std::ranges::find(options_, name, &Option::name);
-  expects(option != options_.end(), "a command reads only the options that it declares");
+  expects(option != options_.end(), "a job reads only the options that it declares");
   return *option;
 }
 
@@ -18,23 +37,37 @@ bool Arguments::declares(std::string_view name) const {
 
 bool Arguments::has(std::string_view name) const { return given_.contains(declared(name).name); }
 
-std::vector<std::string> Arguments::texts(std::string_view name) const {
-  if (has(name)) return given_.find(name)->second;
-  const std::string& fallback = declared(name).fallback;
-  return fallback.empty() ? std::vector<std::string>() : std::vector{fallback};
+std::vector<file::Source> Arguments::sources(std::string_view name) const {
+  const Option& option = declared(name);
+  std::vector<file::Source> values;
+  if (has(name) || !option.fallback.empty())
+    values = has(name) ? given_.find(name)->second : std::vector<file::Source>{option.fallback};
+  for (const file::Source& value : values) {
+    if (option.is(Option::kInput) && value.name == "-" && !has_standard_streams_)
+      throw BadInput(quoted(name), " needs bytes, or a file");
+  }
+  return values;
 }
 
-std::string Arguments::text(std::string_view name) const {
-  const std::vector<std::string> values = texts(name);
-  if (values.empty() || values[0].empty()) throw BadInput(name, " needs a value");
+file::Source Arguments::source(std::string_view name) const {
+  const std::vector<file::Source> values = sources(name);
+  if (values.empty() || values[0].name.empty()) throw BadInput(quoted(name), " needs a value");
   return values[0];
 }
+
+std::vector<std::string> Arguments::texts(std::string_view name) const {
+  std::vector<std::string> texts;
+  for (const file::Source& value : sources(name)) texts.push_back(value.name);
+  return texts;
+}
+
+std::string Arguments::text(std::string_view name) const { return source(name).name; }
 
 uint64_t Arguments::number(std::string_view name, uint64_t least, uint64_t most) const {
   uint64_t value = 0;
   if (parse_word_vartime(text(name), value) != Parsed::ok || value < least || value > most) {
-    throw BadInput(name, " takes a whole number from ", least, " to ", most, ", not '", text(name),
-                   "'");
+    throw BadInput(quoted(name), " takes a whole number from ", least, " to ", most, ", not '",
+                   text(name), "'");
   }
   return value;
 }
@@ -53,7 +86,7 @@ uint64_t Arguments::size(std::string_view name, uint64_t least, uint64_t most) c
   uint64_t value = 0;
   if (parse_word_vartime(digits, value) != Parsed::ok || value > most >> shift ||
       value << shift < least) {
-    throw BadInput(name, " takes a number of bytes from ", least, " to ", most,
+    throw BadInput(quoted(name), " takes a number of bytes from ", least, " to ", most,
                    ", with K, M, G or T for a power of 1024, not '", text(name), "'");
   }
   return value << shift;
@@ -63,13 +96,14 @@ void Arguments::at_most_one(std::initializer_list<std::string_view> names) const
   std::string_view first;
   for (const std::string_view name : names) {
     if (!has(name)) continue;
-    if (!first.empty()) throw BadInput(first, " and ", name, " do not go together; give one");
+    if (!first.empty())
+      throw BadInput(quoted(first), " and ", quoted(name), " do not go together; give one");
     first = name;
   }
 }
 
 void Arguments::needs(std::string_view name, std::string_view other) const {
-  if (has(name) && !has(other)) throw BadInput(name, " needs ", other, " too");
+  if (has(name) && !has(other)) throw BadInput(quoted(name), " needs ", quoted(other), " too");
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

@@ -1,4 +1,4 @@
-// A command's options as typed values. Whatever is wrong with one throws BadInput, and names it.
+// A job's options as typed values. Whatever is wrong with one throws BadInput, and names it.
 #pragma once
 
 #include <cstdint>
@@ -10,14 +10,17 @@
 #include <vector>
 
 #include "halftree/base/error.hpp"
-#include "support/command.hpp"
+#include "halftree/jobs/job.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
+
+/// An option, as messages name it.
+inline std::string quoted(std::string_view option) { return concat('`', option, '`'); }
 
 class Arguments {
  public:
-  Arguments(Options options, Given given)
-      : options_(std::move(options)), given_(std::move(given)) {}
+  /// Refuses values that no option takes.
+  Arguments(Options options, Given given, bool has_standard_streams = false);
 
   const Options& options() const { return options_; }
 
@@ -33,6 +36,10 @@ class Arguments {
     return has(name) ? std::optional(text(name)) : std::nullopt;
   }
 
+  /// The same for an input.
+  std::vector<file::Source> sources(std::string_view name) const;
+  file::Source source(std::string_view name) const;
+
   uint64_t number(std::string_view name, uint64_t least, uint64_t most) const;
 
   /// A number of bytes, which may end in K, M, G or T for a power of 1024.
@@ -47,7 +54,7 @@ class Arguments {
       if (word == chosen) return value;
       words += concat(words.empty() ? "" : ", ", word);
     }
-    throw BadInput(name, " cannot be '", chosen, "'; use one of: ", words);
+    throw BadInput(quoted(name), " cannot be '", chosen, "'; use one of: ", words);
   }
 
   /// Refuses two of `names` together.
@@ -55,11 +62,15 @@ class Arguments {
   /// Refuses `name` without `other`.
   void needs(std::string_view name, std::string_view other) const;
 
+ protected:
+  bool has_standard_streams() const { return has_standard_streams_; }
+
  private:
   const Option& declared(std::string_view name) const;
 
   Options options_;
   Given given_;
+  bool has_standard_streams_;
 };
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

@@ -1,4 +1,4 @@
-#include "support/call.hpp"
+#include "halftree/jobs/run/call.hpp"
 
 #include <unistd.h>
 
@@ -6,12 +6,11 @@
 #include <bit>
 
 #include "halftree/base/pipeline.hpp"
+#include "halftree/jobs/process.hpp"
+#include "halftree/jobs/run/report.hpp"
 #include "halftree/kernel/dispatch.hpp"
-#include "support/log.hpp"
-#include "support/memory.hpp"
-#include "support/report.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 Report usage(double seconds, const channel::Traffic& traffic, uint64_t peak_bytes) {
@@ -22,63 +21,89 @@ Report usage(double seconds, const channel::Traffic& traffic, uint64_t peak_byte
           {"peak_rss_bytes", peak_bytes}};
 }
 
+// A sink stands for its option's value. It is named as the option is, with the ending of a prefix.
+Given with_sinks(Request& request) {
+  std::map<std::string, file::Sink*> named;
+  Given given = std::move(request.given);
+  for (const auto& [name, sink] : request.sinks) {
+    const std::string option = name.substr(0, name.find('.'));
+    const std::string value = given.try_emplace(option, 1, quoted(option)).first->second[0].name;
+    if (value != quoted(option)) throw BadInput(quoted(option), " is given more than once");
+    named[value + name.substr(option.size())] = sink;
+  }
+  request.sinks = std::move(named);
+  return given;
+}
+
 }  // namespace
 
-Options Call::common_options() {
+Options common_options() {
   return {
-      {"--force", "", "Let an output replace a key, or lie where it cannot be private"},
-      {"--threads", "N", "Use up to N threads (default: all cores)"},
-      {"--stats", "FILE", "Write time, traffic and memory as JSON"},
-      {"--quiet", "", "Print only errors on standard error"},
-      {"--verbose", "", "Say what is being done"},
+      {"force", "", "Let an output replace a key, or lie where it cannot be private"},
+      {"threads", "N", "Use up to N threads (default: all cores)"},
+      {"stats", "FILE", "Write time, traffic and memory as JSON"},
   };
 }
 
-Call::Call(const Command& command, Given given)
-    : Arguments(command.options + common_options(), std::move(given)),
-      threads_(has("--threads") ? static_cast<unsigned>(number("--threads", 1, kMaxThreads))
-                                : available_threads()) {
-  at_most_one({"--quiet", "--verbose"});
-  if (has("--quiet")) log::set_level(log::Level::error);
-  if (has("--verbose")) log::set_level(log::Level::detail);
-  log::detail("back end ", kernel::active().name, ", threads: ", threads_);
-  note_inputs();
+void run(const Job& job, Request request) {
+  const Scope scope = request.scope;
+  const Scope::Entry entry(scope);
+  Call call(job, std::move(request));
+  call.attempt([&] { job.run(call); });
+  call.finish();
 }
 
-void Call::run(const Command& command, Given given) {
-  Call call(command, std::move(given));
-  file::Output* const stats =
-      call.has("--stats") ? &call.open_output(call.text("--stats"), Secrecy::open, Content::text)
-                          : nullptr;
-  try {
-    command.run(call);
-    call.publish(stats);
-  } catch (const std::exception& failure) {
-    if (call.peer_) call.peer_->abandon(fault_of(failure));
-    throw;
+std::string message_of(const std::exception& failure) {
+  if (dynamic_cast<const Error*>(&failure) != nullptr) return failure.what();
+  if (dynamic_cast<const std::bad_alloc*>(&failure) != nullptr)
+    return "out of memory; free some, or use fewer `threads`";
+  return concat("internal error; please report it: ", failure.what());
+}
+
+Call::Call(const Job& job, Request request)
+    : Arguments(job.options + common_options(), with_sinks(request), request.has_standard_streams),
+      threads_(has("threads")        ? static_cast<unsigned>(number("threads", 1, kMaxThreads))
+               : request.threads > 0 ? request.threads
+                                     : available_threads()),
+      sinks_(std::move(request.sinks)),
+      loan_(request.loan) {
+  if (loan_ != nullptr && !declares("timeout"))
+    throw BadInput(job.name, " has no peer, and takes no transport");
+  for (const Option& option : options()) {
+    const bool is_lent = loan_ != nullptr && (option.name == "listen" || option.name == "connect");
+    if (option.is(Option::kRequired) && !is_lent) (void)text(option.name);
   }
+  log::detail("back end ", kernel::active().name, ", threads: ", threads_);
+  note_inputs();
+  if (has("stats")) stats_ = &open_output(text("stats"), Secrecy::open, Content::text);
+}
+
+void Call::finish() {
+  attempt([&] { publish(); });
   try {
-    call.after_publishing_();
+    after_publishing_();
   } catch (const Error& error) {
     log::note(error.what());
   }
 }
 
 // Whatever can fail comes before the names are final, the last messages on standard error included.
-void Call::publish(file::Output* stats) {
+void Call::publish() {
+  Scope::check();
   std::vector<file::Output*> files;
   for (const auto& output : outputs_) {
     output->sync();
     files.push_back(output.get());
-    if (output->is_exposed()) log::note("other users can read ", output->descriptor().name());
+    if (output->is_exposed()) log::note("other users can read ", output->name());
   }
   const bool has_peer = peer_ && peer_->is_present();
   if (has_peer) peer_->confirm_written();
   end_setup();
-  if (stats != nullptr) write_stats(*stats);
+  if (stats_ != nullptr) write_stats(*stats_);
   log::detail("done in ", seconds(), " s");
   if (!has_peer) return file::Output::publish(files);
   file::Output::publish(files, [&] { peer_->confirm_written(); });
+  peer_->part();
 }
 
 void Call::write_stats(file::Output& stats) const {
@@ -94,14 +119,15 @@ size_t Call::job_bytes() const {
 void Call::note_inputs() {
   std::string reads_standard_input;
   for (const Option& option : options()) {
-    if ((option.traits & Option::kInput) == 0) continue;
-    for (const std::string& path : texts(option.name)) {
+    if (!option.is(Option::kInput) || !(has(option.name) || has_standard_streams())) continue;
+    for (const auto& [path, bytes] : sources(option.name)) {
+      if (bytes) continue;
       const bool standard = path == "-" || path == "/dev/stdin";
       if (standard && !reads_standard_input.empty()) {
-        throw BadInput(reads_standard_input, " and ", option.name,
+        throw BadInput(reads_standard_input, " and ", quoted(option.name),
                        " cannot both be standard input; give one as a file");
       }
-      if (standard) reads_standard_input = option.name;
+      if (standard) reads_standard_input = quoted(option.name);
       if (const auto identity =
               standard ? file::identity_of(STDIN_FILENO) : file::identity_of(path)) {
         inputs_.push_back({standard ? "standard input" : path, *identity});
@@ -116,11 +142,16 @@ void Call::note_input(const std::string& path) {
 
 file::Output& Call::open_output(Secrecy secrecy, Content content,
                                 std::optional<file::Kind> renews) {
-  return open_output(has("--out") ? text("--out") : "-", secrecy, content, renews);
+  return open_output(has("out") ? text("out") : "-", secrecy, content, renews);
 }
 
 file::Output& Call::open_output(const std::string& path, Secrecy secrecy, Content content,
                                 std::optional<file::Kind> renews) {
+  if (const auto sink = sinks_.find(path); sink != sinks_.end())
+    return *outputs_.emplace_back(std::make_unique<file::Output>(*sink->second, path));
+  if (path == "-" ? !has_standard_streams() : !sinks_.empty() && path.starts_with('`'))
+    throw BadInput("the output ", path == "-" ? "`out`" : path, " needs a buffer, or a file");
+
   const auto identity = path == "-" ? file::identity_of(STDOUT_FILENO) : file::identity_of(path);
   const std::string name = path == "-" ? "standard output" : path;
   if (const auto input = std::ranges::find(inputs_, identity, &Named::identity);
@@ -129,16 +160,16 @@ file::Output& Call::open_output(const std::string& path, Secrecy secrecy, Conten
   }
 
   auto output =
-      std::make_unique<file::Output>(path, file::OutputPolicy::of(secrecy, has("--force"), renews));
-  if (content == Content::binary && output->descriptor().is_terminal()) {
-    throw BadInput("binary output does not go to a terminal; redirect it, or use --out FILE");
+      std::make_unique<file::Output>(path, file::OutputPolicy::of(secrecy, has("force"), renews));
+  if (content == Content::binary && output->is_terminal()) {
+    throw BadInput("binary output does not go to a terminal; redirect it, or use `out` FILE");
   }
 
   // After 2>&1, standard error is one file with standard output because the user said so.
   const bool exclusive = identity && path != "/dev/stderr";
   const bool same_file = exclusive && std::ranges::count(overwritten_, *identity) != 0;
   const bool same_name = std::ranges::any_of(outputs_, [&](const auto& other) {
-    return output->target().empty() ? other->descriptor().name() == name && name != "/dev/null"
+    return output->target().empty() ? other->name() == name && name != "/dev/null"
                                     : other->target() == output->target();
   });
   if (same_file || same_name) throw BadInput("two outputs go to ", name, "; give each its own");
@@ -153,7 +184,7 @@ void Call::count_traffic(const channel::Traffic& more) {
 }
 
 void Call::end_setup() {
-  if (setup_seconds_ > 0 || !has("--stats")) return;
+  if (setup_seconds_ > 0 || !has("stats")) return;
   setup_seconds_ = seconds();
   setup_traffic_ = traffic();
   setup_peak_bytes_ = peak_memory_bytes();
@@ -163,4 +194,4 @@ double Call::seconds() const {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

@@ -1,4 +1,4 @@
-// One run of a command, and the promises that every command makes about its files.
+// One run of a job, and the promises that every job makes about its files.
 #pragma once
 
 #include <chrono>
@@ -11,25 +11,38 @@
 #include <vector>
 
 #include "halftree/file/output.hpp"
-#include "support/arguments.hpp"
-#include "support/peer.hpp"
+#include "halftree/jobs/run/arguments.hpp"
+#include "halftree/jobs/run/log.hpp"
+#include "halftree/jobs/run/peer.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 
 using file::Secrecy;
 
 enum class Content : uint8_t { text, binary };
 
-/// The usual --out, which Call::open_output reads.
-inline Option out_option() { return {"--out", "FILE", "Write to FILE (default: standard output)"}; }
+/// The usual `out`, which Call::open_output reads.
+inline Option out_option() { return {"out", "FILE", "Write to FILE (default: standard output)"}; }
 
 class Call : public Arguments {
  public:
-  static Options common_options();
+  /// The request's scope must be current.
+  Call(const Job& job, Request request);
 
-  /// Runs `command`. Its output files stand if and only if this returns, which it does only once
-  /// its peer, if it has one, has its own. The peer is told of any failure.
-  static void run(const Command& command, Given given);
+  /// Runs `work`, and tells the peer if it fails.
+  template <class Work>
+  auto attempt(Work work) {
+    try {
+      return work();
+    } catch (const std::exception& failure) {
+      if (peer_) peer_->abandon(fault_of(failure));
+      Scope::check();
+      throw;
+    }
+  }
+
+  /// Gives the outputs their names, once the peer has its own.
+  void finish();
 
   unsigned threads() const { return threads_; }
 
@@ -42,31 +55,35 @@ class Call : public Arguments {
   file::Output& open_output(const std::string& path, Secrecy secrecy, Content content,
                             std::optional<file::Kind> renews = std::nullopt);
 
+  /// Whether `option` names sinks of the caller's, and no file.
+  bool has_sinks(std::string_view option) const {
+    return !sinks_.empty() && has(option) && text(option) == quoted(option);
+  }
+
   /// Keeps later outputs off a file that only some runs read.
   void note_input(const std::string& path);
 
-  /// Opens --out, or else standard output.
+  /// Opens `out`, or else standard output.
   file::Output& open_output(Secrecy secrecy, Content content,
                             std::optional<file::Kind> renews = std::nullopt);
 
-  /// The other party, for a command that has link_options. The first call checks those.
-  Peer& peer() { return peer_ ? *peer_ : peer_.emplace(*this); }
+  /// The other party, for a job that has link_options. The first call checks those.
+  Peer& peer() { return peer_ ? *peer_ : peer_.emplace(*this, loan_); }
+  const net::Loan* loan() const { return loan_; }
 
-  /// Runs `action` once the outputs stand, if they ever do. It tidies up: as the command has
+  /// Runs `action` once the outputs stand, if they ever do. It tidies up: as the job has
   /// succeeded by then, its failure is only noted.
   void after_publishing(std::function<void()> action) { after_publishing_ = std::move(action); }
 
-  /// Adds to --stats what a server exchanged with one client.
+  /// Adds to `stats` what a server exchanged with one client.
   void count_traffic(const channel::Traffic& more);
 
-  /// Marks the first use of an input, for --stats. Only the first call counts.
+  /// Marks the first use of an input, for `stats`. Only the first call counts.
   void end_setup();
 
  private:
-  Call(const Command& command, Given given);
-
   void note_inputs();
-  void publish(file::Output* stats);
+  void publish();
   void write_stats(file::Output& stats) const;
   double seconds() const;
   channel::Traffic traffic() const { return peer_ ? peer_->traffic() : served_; }
@@ -82,6 +99,9 @@ class Call : public Arguments {
   channel::Traffic setup_traffic_;
   channel::Traffic served_;
   unsigned threads_;
+  std::map<std::string, file::Sink*> sinks_;  // By the names that messages give them.
+  const net::Loan* loan_;
+  file::Output* stats_ = nullptr;
   std::vector<Named> inputs_;
   std::vector<file::Identity> overwritten_;
   std::vector<std::unique_ptr<file::Output>> outputs_;
@@ -89,4 +109,4 @@ class Call : public Arguments {
   std::function<void()> after_publishing_ = [] {};
 };
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

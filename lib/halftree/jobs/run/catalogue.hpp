@@ -1,45 +1,41 @@
-// Every command. Each parses its options, calls the library, and prints.
+// Every job.
 #pragma once
 
-#include "support/command.hpp"
+#include "halftree/jobs/job.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 
-/// In the order of the help.
-std::vector<Command> every_command();
+Job dpf_gen();
+Job dcf_gen();
+Job dmpf_gen();
+Job dmif_gen();
+Job dpf_eval();
+Job combine();
+Job pprf_gen();
+Job pprf_puncture();
+Job pprf_eval();
+Job cot_extend();
+Job vole_extend();
+Job triple_gen();
+Job pcg_expand();
+Job psi_encode();
+Job psi_merge();
+Job psi_update();
+Job psi_patch();
+Job psi_serve();
+Job psi_query();
+Job psi_match();
+Job oprf_serve();
+Job oprf_query();
+Job oprf_eval();
+Job avc_commit();
+Job avc_open();
+Job avc_verify();
+Job zk_prove();
+Job zk_verify();
+Job keygen();
+Job inspect();
+Job export_part();
+Job check();
 
-Command dpf_gen();
-Command dcf_gen();
-Command dmpf_gen();
-Command dmif_gen();
-Command dpf_eval();
-Command combine();
-Command pprf_gen();
-Command pprf_puncture();
-Command pprf_eval();
-Command cot_extend();
-Command vole_extend();
-Command triple_gen();
-Command pcg_expand();
-Command psi_encode();
-Command psi_merge();
-Command psi_update();
-Command psi_patch();
-Command psi_serve();
-Command psi_query();
-Command psi_match();
-Command oprf_serve();
-Command oprf_query();
-Command oprf_eval();
-Command avc_commit();
-Command avc_open();
-Command avc_verify();
-Command zk_prove();
-Command zk_verify();
-Command keygen();
-Command inspect();
-Command export_part();
-Command check();
-Command bench();
-
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

@@ -1,4 +1,4 @@
-// A container that a command reads beside others, so that each error must name its file.
+// A container that a job reads beside others, so that each error must name its file.
 #pragma once
 
 #include <string>
@@ -6,15 +6,16 @@
 
 #include "halftree/file/armor.hpp"
 #include "halftree/file/container.hpp"
+#include "halftree/file/source.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 
 class ContainerFile {
  public:
   /// Reads the header.
   explicit ContainerFile(file::Input input)
       : input_(std::move(input)), container_(named([&] { return read_header(input_); })) {}
-  explicit ContainerFile(const std::string& path) : ContainerFile(file::Input::open(path)) {}
+  explicit ContainerFile(const file::Source& source) : ContainerFile(source.open()) {}
   ContainerFile(const ContainerFile&) = delete;
   ContainerFile& operator=(const ContainerFile&) = delete;
   ~ContainerFile() = default;
@@ -39,7 +40,7 @@ class ContainerFile {
   static file::ContainerReader read_header(file::Input& input) {
     if (text_of(input.peek(file::kArmorPrefix.size())).starts_with(file::kArmorPrefix)) {
       throw BadInput(
-          "it holds keys as text, and this command reads only binary files; make those with --out");
+          "it holds keys as text, and this job reads only binary files; make those with `out`");
     }
     return file::ContainerReader(input);
   }
@@ -49,8 +50,8 @@ class ContainerFile {
 };
 
 template <class T>
-T read_file(const std::string& path) {
-  return ContainerFile(path).read<T>();
+T read_file(const file::Source& source) {
+  return ContainerFile(source).read<T>();
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

@@ -3,12 +3,13 @@
 
 #include <cstdint>
 
+#include "halftree/jobs/run/arguments.hpp"
 #include "halftree/net/endpoint.hpp"
+#include "halftree/net/lent.hpp"
 #include "halftree/net/settings.hpp"
 #include "halftree/ot/base_ot.hpp"
-#include "support/arguments.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 
 /// Either of two equals may listen. Only a server has a certificate.
 enum class Station : uint8_t { equal, client, server };
@@ -17,17 +18,18 @@ Options link_options(Station station);
 
 struct Link {
   /// Checks the options and reads the files that they name. It does not touch the network.
-  explicit Link(const Arguments& arguments);
+  Link(const Arguments& arguments, const net::Loan* lent);
 
+  const net::Loan* loan;  ///< If there is one, it is the way to the peer, and protects itself.
   bool listens;
   net::Endpoint endpoint;
   net::Settings settings;
 };
 
-/// Prints the line that scripts wait for.
-void announce(const net::Endpoint& bound);
+/// Tells the observer.
+void announce(const net::Endpoint& bound, bool is_server);
 
 Option base_ot_option();
 ot::BaseOt base_ot_from(const Arguments& arguments);
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

@@ -1,31 +1,39 @@
-#include "support/peer.hpp"
+#include "halftree/jobs/run/peer.hpp"
 
+#include "halftree/jobs/run/log.hpp"
 #include "halftree/net/connection.hpp"
 #include "halftree/net/tcp.hpp"
-#include "support/log.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 net::Socket accept_one(const Link& link) {
   net::Listener listener(link.endpoint, link.settings);
-  announce(listener.bound());
+  announce(listener.bound(), /*is_server=*/false);
   return listener.accept();
+}
+
+std::unique_ptr<net::Conduit> connect(const Link& link) {
+  if (link.loan != nullptr) return std::make_unique<net::LentConduit>(*link.loan);
+  net::Socket socket = link.listens ? accept_one(link) : net::dial(link.endpoint, link.settings);
+  log::detail("connected to ", socket.peer(),
+              link.settings.uses_tls() ? ", with TLS" : ", with plain TCP");
+  return std::make_unique<net::Connection>(std::move(socket), link.settings);
 }
 
 }  // namespace
 
-Peer::Peer(const Arguments& arguments) : link_(arguments) {}
-
-Peer::~Peer() = default;
+std::string Peer::name() const {
+  if (link_.loan == nullptr) return link_.endpoint.text();
+  const std::string& name = link_.loan->name;
+  if (name.empty() || name.find('/') != std::string::npos)
+    throw BadInput("give the transport its peer's name, with no slash, to remember that peer by");
+  return name;
+}
 
 channel::Session& Peer::meet(const channel::Hello& hello) {
-  expects(!connection_, "a command meets its peer once");
-  net::Socket socket =
-      link_.listens ? accept_one(link_) : net::dial(link_.endpoint, link_.settings);
-  log::detail("connected to ", socket.peer(),
-              link_.settings.uses_tls() ? ", with TLS" : ", with plain TCP");
-  connection_ = std::make_unique<net::Connection>(std::move(socket), link_.settings);
+  expects(!connection_, "a job meets its peer once");
+  connection_ = connect(link_);
   const crypto::Digest id = channel::exchange_hello(*connection_, random_, hello);
   return session_.emplace(*connection_, random_, id);
 }
@@ -56,7 +64,7 @@ void Peer::confirm_written() {
 }
 
 void Peer::abandon(Fault fault) {
-  if (connection_) connection_->abandon(fault);
+  if (is_present()) connection_->abandon(fault);
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

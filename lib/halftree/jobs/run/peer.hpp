@@ -1,4 +1,4 @@
-// The other party of a two-party command: its options, the connection, and the session.
+// The other party of a two-party job: its options, the connection, and the session.
 #pragma once
 
 #include <memory>
@@ -6,26 +6,24 @@
 
 #include "halftree/channel/hello.hpp"
 #include "halftree/channel/session.hpp"
-#include "support/link.hpp"
+#include "halftree/jobs/run/link.hpp"
 
-namespace halftree::net {
-class Connection;
-}
+namespace halftree::jobs {
 
-namespace halftree::cli {
-
-/// A command takes this from Call::peer(), opens its outputs, and only then calls `meet`. So nobody
+/// A job takes this from Call::peer(), opens its outputs, and only then calls `meet`. So nobody
 /// waits for a run that its flags or files rule out.
 class Peer {
  public:
   /// Checks the options and reads the keys. It does not touch the network.
-  explicit Peer(const Arguments& arguments);
-  ~Peer();
+  Peer(const Arguments& arguments, const net::Loan* loan) : link_(arguments, loan) {}
 
-  /// For commands with no roles of their own, where the side that listens is party 0.
+  /// What its key and its serial are remembered under.
+  std::string name() const;
+
+  /// For jobs with no roles of their own, where the side that listens is party 0.
   ///@{
   unsigned party() const { return link_.listens ? 0 : 1; }
-  channel::Role role() const { return {party(), {"--listen", "--connect"}, "the option"}; }
+  channel::Role role() const { return {party(), {"`listen`", "`connect`"}, "the option"}; }
   ///@}
 
   /// Listens or connects, and exchanges hellos. Call it once.
@@ -37,13 +35,13 @@ class Peer {
   /// Ends the connection early, where the peer has no file to confirm.
   void part();
 
-  // The rest does nothing until there is a connection. Call does it for every command.
+  // The rest does nothing until there is a connection. Call does it for every job.
 
   /// Whether it has been met, and not parted from.
   bool is_present() const { return connection_ && !has_parted_; }
 
   channel::Traffic traffic() const;
-  /// What `traffic` will be after the last `confirm_written`, which --stats must precede.
+  /// What `traffic` will be after the last `confirm_written`, which `stats` must precede.
   channel::Traffic final_traffic() const;
   /// Says that this side's files are durable or, the second time, that they have their names. Waits
   /// to hear the same.
@@ -55,8 +53,8 @@ class Peer {
   Link link_;
   bool has_parted_ = false;
   crypto::SystemRandom random_;
-  std::unique_ptr<net::Connection> connection_;
+  std::unique_ptr<net::Conduit> connection_;
   std::optional<channel::Session> session_;
 };
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

@@ -1,18 +1,18 @@
-// A bar with rate and time left. It shows only on a terminal, and only once work has taken a
-// second.
+// Tells the observer how far long work has got, and ends that work if it is cancelled.
 #pragma once
 
 #include <chrono>
 #include <cstdint>
 #include <string>
 
+#include "halftree/base/scope.hpp"
 #include "halftree/file/output.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 
 class Progress {
  public:
-  /// `unit` is a plural. There is no bar if `data`, which it would mix with, is a terminal.
+  /// `unit` is a plural. Nothing is shown if `data`, which it would mix with, is a terminal.
   Progress(std::string unit, const file::Output* data);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
@@ -33,11 +33,11 @@ class Progress {
   using Clock = std::chrono::steady_clock;
 
   std::string unit_;
-  bool enabled_;
-  bool drawn_ = false;
+  Observer* observer_;
+  bool is_shown_ = false;
   double done_ = 0;
   Clock::time_point start_ = Clock::now();
-  Clock::time_point next_draw_ = start_ + std::chrono::seconds(1);
+  Clock::time_point next_show_ = start_ + std::chrono::seconds(1);
 };
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

@@ -1,8 +1,8 @@
-#include "support/report.hpp"
+#include "halftree/jobs/run/report.hpp"
 
 #include <nlohmann/json.hpp>
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -40,4 +40,4 @@ std::string to_lines(const Report& report) {
   return lines;
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

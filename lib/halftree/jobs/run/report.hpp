@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-namespace halftree::cli {
+namespace halftree::jobs {
 
 struct Field;
 using Report = std::vector<Field>;
@@ -22,4 +22,4 @@ std::string to_json(const Report& report);
 /// A line `name: value` for each field.
 std::string to_lines(const Report& report);
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

@@ -1,48 +1,47 @@
-#include "support/set_options.hpp"
+#include "halftree/jobs/sets/set_options.hpp"
 
 #include <limits>
 #include <ranges>
 
 #include "halftree/items/phone.hpp"
-#include "support/log.hpp"
+#include "halftree/jobs/run/log.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 using items::Way;
 
 items::TableRequest table_of(const Arguments& arguments) {
-  for (const char* flag : {"--separator", "--header-line", "--ragged"})
-    arguments.needs(flag, "--column");
-  arguments.at_most_one({"--header-line", "--no-header"});
+  for (const char* flag : {"separator", "header-line", "ragged"}) arguments.needs(flag, "column");
+  arguments.at_most_one({"header-line", "no-header"});
 
-  items::TableRequest table{.no_header = arguments.has("--no-header"),
-                            .quotes = !arguments.has("--no-quotes"),
-                            .ragged = arguments.has("--ragged")};
-  if (arguments.has("--separator"))
-    table.separator = items::parse_separator(arguments.text("--separator"));
-  if (arguments.has("--header-line"))
-    table.header_line = arguments.number("--header-line", 1, std::numeric_limits<uint32_t>::max());
-  for (const std::string& text : arguments.texts("--column")) table.columns.emplace_back(text);
+  items::TableRequest table{.no_header = arguments.has("no-header"),
+                            .quotes = !arguments.has("no-quotes"),
+                            .ragged = arguments.has("ragged")};
+  if (arguments.has("separator"))
+    table.separator = items::parse_separator(arguments.text("separator"));
+  if (arguments.has("header-line"))
+    table.header_line = arguments.number("header-line", 1, std::numeric_limits<uint32_t>::max());
+  for (const std::string& text : arguments.texts("column")) table.columns.emplace_back(text);
   if (table.columns.size() > items::Rule::kMaxColumns)
-    throw BadInput("--column can be given at most ", items::Rule::kMaxColumns, " times");
+    throw BadInput("`column` can be given at most ", items::Rule::kMaxColumns, " times");
   return table;
 }
 
 items::Locale locale_of(const Arguments& arguments) {
-  items::Locale locale{arguments.optional_text("--region").value_or("")};
+  items::Locale locale{arguments.optional_text("region").value_or("")};
   for (char& c : locale.region) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
-  if (arguments.has("--region") && !items::is_region(locale.region)) {
-    throw BadInput("--region cannot be '", arguments.text("--region"),
+  if (arguments.has("region") && !items::is_region(locale.region)) {
+    throw BadInput("`region` cannot be '", arguments.text("region"),
                    "'; give a country's two letters in ISO 3166, such as US, GB or DE");
   }
-  if (arguments.has("--date-order")) {
+  if (arguments.has("date-order")) {
     locale.date_order =
-        arguments.choice<Way>("--date-order", {{"dmy", Way::first}, {"mdy", Way::second}});
+        arguments.choice<Way>("date-order", {{"dmy", Way::first}, {"mdy", Way::second}});
   }
-  if (arguments.has("--decimal")) {
+  if (arguments.has("decimal")) {
     locale.decimal_mark =
-        arguments.choice<Way>("--decimal", {{"point", Way::first}, {"comma", Way::second}});
+        arguments.choice<Way>("decimal", {{"point", Way::first}, {"comma", Way::second}});
   }
   return locale;
 }
@@ -50,61 +49,60 @@ items::Locale locale_of(const Arguments& arguments) {
 }  // namespace
 
 Options set_input_options() {
-  return Options{{"--input", "FILE", "The set: lines, or a table", Option::kInput, "-"}} +
+  return Options{{"input", "FILE", "The set: lines, or a table", Option::kInput, "-"}} +
          set_options();
 }
 
 Options set_options() {
   return {
-      {"--column", "NAME|NUMBER",
+      {"column", "NAME|NUMBER",
        "Read a table, and take this column; for PSI, repeat it to join several", Option::kRepeated},
-      {"--kind", "KIND", "email, phone, number, date, digest, name or text, for each column",
+      {"kind", "KIND", "email, phone, number, date, digest, name or text, for each column",
        Option::kRepeated},
-      {"--region", "COUNTRY", "Of phone numbers that have no country code, such as US"},
-      {"--date-order", "ORDER", "dmy or mdy, for dates such as 03/04/2024"},
-      {"--decimal", "MARK", "point or comma, for numbers such as 1,234"},
-      {"--keep-missing", "", "NULL, NA and the like are items, as in a list of passwords"},
-      {"--separator", "CHAR", "comma, semicolon, tab, pipe or a character (default: detected)"},
-      {"--header-line", "N", "The line that the header is on (default: detected)"},
-      {"--no-header", "", "The first row is data"},
-      {"--no-quotes", "", "Quotes in the table are plain text"},
-      {"--ragged", "", "Accept rows with more or fewer cells than the header"},
-      {"--charset", "NAME", "The file's character set, such as windows-1252 or gbk", 0, "utf-8"},
+      {"region", "COUNTRY", "Of phone numbers that have no country code, such as US"},
+      {"date-order", "ORDER", "dmy or mdy, for dates such as 03/04/2024"},
+      {"decimal", "MARK", "point or comma, for numbers such as 1,234"},
+      {"keep-missing", "", "NULL, NA and the like are items, as in a list of passwords"},
+      {"separator", "CHAR", "comma, semicolon, tab, pipe or a character (default: detected)"},
+      {"header-line", "N", "The line that the header is on (default: detected)"},
+      {"no-header", "", "The first row is data"},
+      {"no-quotes", "", "Quotes in the table are plain text"},
+      {"ragged", "", "Accept rows with more or fewer cells than the header"},
+      {"charset", "NAME", "The file's character set, such as windows-1252 or gbk", 0, "utf-8"},
   };
 }
 
 Option normalize_option() {
-  return {"--normalize", "LIST",
+  return {"normalize", "LIST",
           "The items are text, with any of trim, nfc, casefold and digits, or none"};
 }
 
-jobs::SetRequest set_request(const Arguments& arguments,
-                             const std::optional<std::string>& label_column) {
-  jobs::SetRequest request{
-      .text = {.charset = arguments.text("--charset"),
-               .remedy = "name its character set with --charset, or save it as UTF-8"},
+SetRequest set_request(const Arguments& arguments, const std::optional<std::string>& label_column) {
+  SetRequest request{
+      .text = {.charset = arguments.text("charset"),
+               .remedy = "name its character set with `charset`, or save it as UTF-8"},
       .table = table_of(arguments),
-      .keeps_missing = arguments.has("--keep-missing"),
+      .keeps_missing = arguments.has("keep-missing"),
       .locale = locale_of(arguments),
       .notify = [](const std::string& message) { log::note(message); }};
-  if (arguments.declares("--temp-dir")) request.temp_dir = arguments.optional_text("--temp-dir");
+  if (arguments.declares("temp-dir")) request.temp_dir = arguments.optional_text("temp-dir");
 
   if (label_column) {
-    if (request.table.columns.empty()) throw BadInput("a column of labels needs --column too");
+    if (request.table.columns.empty()) throw BadInput("a column of labels needs `column` too");
     request.label.emplace(*label_column);
   }
-  for (const std::string& list : arguments.texts("--kind")) {
+  for (const std::string& list : arguments.texts("kind")) {
     for (const auto name : std::views::split(list, ','))
       request.kinds.push_back(items::kind_named({name.begin(), name.end()}));
   }
-  if (arguments.declares("--normalize") && arguments.has("--normalize")) {
+  if (arguments.declares("normalize") && arguments.has("normalize")) {
     if (std::ranges::count(request.kinds, items::Kind::text) != std::ssize(request.kinds))
-      throw BadInput("--normalize is for the kind text; leave out either it or --kind");
+      throw BadInput("`normalize` is for the kind text; leave out either it or `kind`");
     request.steps =
-        located([] { return "--normalize"; },
-                [&] { return items::Normalization::parse(arguments.text("--normalize")); });
+        located([] { return "`normalize`"; },
+                [&] { return items::Normalization::parse(arguments.text("normalize")); });
   }
   return request;
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

@@ -1,22 +1,22 @@
 // The options that say how a set is read, as halftree-sets(7) has them.
 #pragma once
 
-#include "halftree/jobs/set_reader.hpp"
-#include "support/arguments.hpp"
+#include "halftree/jobs/run/arguments.hpp"
+#include "halftree/jobs/sets/set_reader.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 
-/// --input, and the set_options.
+/// `input`, and the set_options.
 Options set_input_options();
 
-/// --column, --kind, and the flags that say how a file is laid out and its values are written.
+/// `column`, `kind`, and the flags that say how a file is laid out and its values are written.
 Options set_options();
 
 /// For the side that chooses the rule.
 Option normalize_option();
 
-/// `label_column` is given as to --column.
-jobs::SetRequest set_request(const Arguments& arguments,
-                             const std::optional<std::string>& label_column = std::nullopt);
+/// `label_column` is given as to `column`.
+SetRequest set_request(const Arguments& arguments,
+                       const std::optional<std::string>& label_column = std::nullopt);
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

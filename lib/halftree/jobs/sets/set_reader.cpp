@@ -1,4 +1,4 @@
-#include "halftree/jobs/set_reader.hpp"
+#include "halftree/jobs/sets/set_reader.hpp"
 
 #include "halftree/items/ascii.hpp"
 #include "halftree/items/unicode.hpp"
@@ -75,7 +75,7 @@ bool SetReader::is_header(const items::Row& row) {
   if (std::exchange(is_at_top_, false) && (is_strict || items::is_heading(word))) {
     list_header_ = word;
     description_ +=
-        concat(". Line ", row.line, " is taken as the header; if it is data, give --no-header");
+        concat(". Line ", row.line, " is taken as the header; if it is data, give `no-header`");
   }
   return (!word.empty() && items::equal_but_for_case(word, list_header_)) ||
          (is_strict && items::is_heading(word));
@@ -124,14 +124,14 @@ void SetReader::finish() {
     throw Misread(
         file_.place(std::max<uint64_t>(column.first_misfit, 1)), ": ",
         has_none ? "no item is " : "most items are not ", items::noun_of(kind),
-        table_.is_list() ? "; if lines hold more, give --column, and perhaps --separator"
-                         : "; check --column",
-        has_none ? "" : concat(". To compare the others as text, give --kind ", name_of(kind)));
+        table_.is_list() ? "; if lines hold more, give `column`, and perhaps `separator`"
+                         : "; check `column`",
+        has_none ? "" : concat(". To compare the others as text, give `kind` ", name_of(kind)));
   }
   if (const auto lines = paddings_ ? paddings_->find_pair() : std::nullopt) {
     throw Misread(file_.place(lines->second), ": it differs from line ", lines->first,
-                  " only by zeros, as 7 from 007; give --kind number if they are the same, or ",
-                  "have the set made with --kind text if not");
+                  " only by zeros, as 7 from 007; give `kind` number if they are the same, or ",
+                  "have the set made with `kind` text if not");
   }
 }
 

@@ -9,8 +9,8 @@
 #include "halftree/items/cell_reader.hpp"
 #include "halftree/items/guess.hpp"
 #include "halftree/items/table.hpp"
-#include "halftree/jobs/paddings.hpp"
-#include "halftree/jobs/row_queue.hpp"
+#include "halftree/jobs/sets/paddings.hpp"
+#include "halftree/jobs/sets/row_queue.hpp"
 
 namespace halftree::jobs {
 
@@ -44,7 +44,7 @@ class SetReader {
   };
 
   /// Opens the file and finds its columns, so that most mistakes show at once.
-  SetReader(const std::string& path, SetRequest request);
+  SetReader(const file::Source& source, SetRequest request);
 
   /// One of these comes before the rows. The first takes the request's kinds, or else those that
   /// the columns plainly have. The second takes a rule from `others`, such as "the server's items".

@@ -2,7 +2,7 @@
 #include "halftree/items/ascii.hpp"
 #include "halftree/items/unicode.hpp"
 #include "halftree/items/words.hpp"
-#include "halftree/jobs/set_reader.hpp"
+#include "halftree/jobs/sets/set_reader.hpp"
 
 namespace halftree::jobs {
 
@@ -10,14 +10,14 @@ using items::Form;
 using items::Kind;
 using items::Rule;
 
-SetReader::SetReader(const std::string& path, SetRequest request)
+SetReader::SetReader(const file::Source& source, SetRequest request)
     : request_(std::move(request)),
-      file_(path, request_.text, request_.notify),
+      file_(source, request_.text, request_.notify),
       table_(file_, table_request()),
       columns_(std::max<size_t>(request_.table.columns.size(), 1)) {
   if (request_.kinds.size() > 1 && request_.kinds.size() != columns_)
-    throw BadInput("--kind names ", request_.kinds.size(),
-                   " kinds; give one, or one for each --column");
+    throw BadInput("`kind` names ", request_.kinds.size(),
+                   " kinds; give one, or one for each `column`");
 }
 
 // The label's column comes last.
@@ -43,7 +43,7 @@ items::TableRequest SetReader::table_request() {
   if (request_.label) all.columns.push_back(*request_.label);
   for (const items::Column& column : all.columns) {
     if (all.no_header && column.is_named())
-      throw BadInput("with --no-header, columns have no names; give a number for '", column.text(),
+      throw BadInput("with `no-header`, columns have no names; give a number for '", column.text(),
                      "'");
   }
   return all;
@@ -92,10 +92,10 @@ void SetReader::refuse_records(const items::Guess& guess) {
   throw items::Misread(
       file_.name(),
       is_table
-          ? ": it looks like a table; give --column"
+          ? ": it looks like a table; give `column`"
           : ": its lines seem to be markup, or to hold more than an item; take the items out, or "
-            "for ITEM:MORE give --column 1 --no-header --separator : and perhaps --label-column 2",
-      ". If each line is an item, give --kind ", name_of(rule_.forms[0].kind));
+            "for ITEM:MORE give `column` 1 `no-header` `separator` : and perhaps `label-column` 2",
+      ". If each line is an item, give `kind` ", name_of(rule_.forms[0].kind));
 }
 
 void SetReader::start(const Rule& rule) {
@@ -123,7 +123,7 @@ Rule SetReader::choose_rule() {
   for (const items::Guess& guess : guesses) {
     if (guess.near == Kind::text) continue;
     description_ += concat(". Most are of the kind ", name_of(guess.near),
-                           "; to match their other spellings, give --kind ", name_of(guess.near));
+                           "; to match their other spellings, give `kind` ", name_of(guess.near));
   }
   return rule;
 }
@@ -131,11 +131,11 @@ Rule SetReader::choose_rule() {
 void SetReader::follow(const Rule& rule, std::string_view others) {
   if (const size_t count = rule.forms.size(); count != columns_) {
     throw BadInput(others, " have ", count, count == 1 ? " column" : " columns", " and these have ",
-                   columns_, ", so none could match; give --column once for each");
+                   columns_, ", so none could match; give `column` once for each");
   }
   for (size_t i = 0; i < columns_; ++i) {
     if (told_form(i).value_or(rule.forms[i]).kind == rule.forms[i].kind) continue;
-    throw BadInput(others, " are of the kind ", rule.name(), "; leave out --kind, or give that");
+    throw BadInput(others, " are of the kind ", rule.name(), "; leave out `kind`, or give that");
   }
   start(rule);
   if (columns_ == 1 && rule.forms[0].takes_any_line()) refuse_records(guess(0));
@@ -150,7 +150,7 @@ void SetReader::keep_exact() {
   description_ = "each cell is taken byte for byte";
   if (kind != Kind::text)
     description_ +=
-        concat("; to give other spellings the same output, give --kind ", name_of(kind));
+        concat("; to give other spellings the same output, give `kind` ", name_of(kind));
 }
 
 }  // namespace halftree::jobs

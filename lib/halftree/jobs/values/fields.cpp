@@ -1,4 +1,4 @@
-#include "support/fields.hpp"
+#include "halftree/jobs/values/fields.hpp"
 
 #include <algorithm>
 
@@ -7,7 +7,7 @@
 #include "halftree/file/container.hpp"
 #include "halftree/items/lines.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 bool is_space(char c) { return c == ' ' || c == '\t'; }
@@ -171,7 +171,7 @@ void parse_element(std::string_view field, const arith::Group& group, std::strin
   const Parsed parsed = parse_number_vartime(field, element);
   if (parsed == Parsed::malformed) refuse_malformed(field, what);
   if (parsed == Parsed::too_large || !group.contains(element)) {
-    throw BadInput(what, " is too large for the group ", group.name(), "; check it, and --group");
+    throw BadInput(what, " is too large for the group ", group.name(), "; check it, and `group`");
   }
 }
 
@@ -183,4 +183,4 @@ Index parse_point_line(Fields fields, const fss::Shape& shape, std::string_view 
   return alpha;
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

@@ -8,7 +8,7 @@
 #include "halftree/base/block.hpp"
 #include "halftree/fss/shape.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 
 /// Splits at spaces, tabs, commas or semicolons, and takes off a spreadsheet's quotes. Where one
 /// number alone would be a whole line, get it from a LineSplitter.
@@ -54,4 +54,4 @@ void parse_element(std::string_view field, const arith::Group& group, std::strin
 Index parse_point_line(Fields fields, const fss::Shape& shape, std::string_view fallback,
                        MutableBytes beta);
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

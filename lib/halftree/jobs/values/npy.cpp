@@ -1,11 +1,11 @@
-#include "support/npy.hpp"
+#include "halftree/jobs/values/npy.hpp"
 
 #include <bit>
 #include <vector>
 
 #include "halftree/base/number.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 constexpr size_t kWrittenHeaderBytes = 128;
@@ -19,7 +19,7 @@ std::string type_of(const arith::Group& group) {
 }
 
 [[noreturn]] void refuse_header() {
-  throw BadInput("it is not an npy file, or its header is damaged; check --format");
+  throw BadInput("it is not an npy file, or its header is damaged; check `format`");
 }
 
 // In the header's dictionary, the text after `key` between `open` and `close`.
@@ -80,7 +80,7 @@ uint64_t read_npy_header(file::Input& input, const arith::Group& group) {
     throw BadInput("its array is not of the group ", group.name(), ", which takes the type '",
                    type_of(group), "'",
                    is_row_of_bytes(group) ? concat(" in rows of ", group.bytes()) : "",
-                   "; check --group");
+                   "; check `group`");
   }
   if (is_row_of_bytes(group)) shape.pop_back();
   uint64_t count = 1;
@@ -90,4 +90,4 @@ uint64_t read_npy_header(file::Input& input, const arith::Group& group) {
   return count;
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

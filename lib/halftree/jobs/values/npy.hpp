@@ -10,7 +10,7 @@
 #include "halftree/arith/group.hpp"
 #include "halftree/file/input.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 
 inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 
@@ -23,4 +23,4 @@ std::string npy_header(const arith::Group& group, uint64_t count);
 /// dimensions is read row by row. Throws BadInput if it is not an array of `group`.
 uint64_t read_npy_header(file::Input& input, const arith::Group& group);
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

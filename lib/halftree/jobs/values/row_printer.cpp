@@ -1,8 +1,8 @@
-#include "support/row_printer.hpp"
+#include "halftree/jobs/values/row_printer.hpp"
 
-#include "support/inert.hpp"
+#include "halftree/jobs/inert.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 constexpr size_t kWriteBytes = size_t{64} << 10;
@@ -24,4 +24,4 @@ void RowPrinter::flush() {
   held_.clear();
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

@@ -7,13 +7,12 @@
 #include "halftree/base/secret.hpp"
 #include "halftree/file/output.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 
 class RowPrinter {
  public:
   /// `output` must outlive this.
-  explicit RowPrinter(file::Output& output)
-      : output_(output), is_terminal_(output.descriptor().is_terminal()) {}
+  explicit RowPrinter(file::Output& output) : output_(output), is_terminal_(output.is_terminal()) {}
 
   /// Prints `text` and a line feed, perhaps not before `flush`.
   void print(std::string_view text);
@@ -27,4 +26,4 @@ class RowPrinter {
   SecretBytes held_;
 };
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

@@ -1,13 +1,13 @@
-#include "support/value_writer.hpp"
+#include "halftree/jobs/values/value_writer.hpp"
 
 #include <algorithm>
 #include <bit>
 
 #include "halftree/base/bits.hpp"
 #include "halftree/base/number.hpp"
-#include "support/npy.hpp"
+#include "halftree/jobs/values/npy.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 using Family = arith::Group::Family;
@@ -52,7 +52,7 @@ ValueWriter::ValueWriter(Call& call, Secrecy secrecy, Format format, const arith
       output_(call.open_output(secrecy, format == Format::text ? Content::text : Content::binary)) {
   if (format != Format::npy) return;
   const std::optional<uint64_t> offset = output_.descriptor().offset();
-  if (!offset) throw BadInput("npy goes to a file, as its shape comes first; use --out FILE");
+  if (!offset) throw BadInput("npy goes to a file, as its shape comes first; use `out` FILE");
   header_offset_ = *offset;
   // Until `finish`, there is only room for the header, so a cut file does not load.
   output_.write({std::vector<uint8_t>(npy_header(group_, 0).size())});
@@ -152,4 +152,4 @@ void ValueWriter::finish() {
   }
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

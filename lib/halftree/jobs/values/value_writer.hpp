@@ -6,10 +6,10 @@
 #include "halftree/arith/group.hpp"
 #include "halftree/base/block.hpp"
 #include "halftree/base/secret.hpp"
-#include "support/call.hpp"
-#include "support/value_format.hpp"
+#include "halftree/jobs/run/call.hpp"
+#include "halftree/jobs/values/value_format.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 
 /// The room that write_element_vartime needs.
 size_t element_text_room(const arith::Group& group);
@@ -23,12 +23,12 @@ enum class Radix : uint8_t { natural, decimal, octets };
 
 class ValueWriter {
  public:
-  /// Opens the call's --out.
+  /// Opens the call's `out`.
   ValueWriter(Call& call, Secrecy secrecy, Format format, const arith::Group& group,
               Radix radix = Radix::natural);
 
   Format format() const { return format_; }
-  const file::Output& output() const { return output_; }
+  file::Output& output() const { return output_; }
 
   /// The most values, a power of two, that take no more than `bytes` before or after encoding.
   size_t values_in(size_t bytes) const;
@@ -62,4 +62,4 @@ class ValueWriter {
   SecretBytes scratch_, shifted_;
 };
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <thread>
 
-namespace halftree::net {
+namespace halftree::jobs {
 
 class LogQueue {
  public:
@@ -33,4 +33,4 @@ class LogQueue {
   std::thread writer_;
 };
 
-}  // namespace halftree::net
+}  // namespace halftree::jobs

@@ -1,4 +1,4 @@
-#include "support/memory.hpp"
+#include "halftree/jobs/process.hpp"
 
 #include <malloc.h>
 #include <sys/resource.h>
@@ -6,7 +6,26 @@
 #include <fstream>
 #include <string>
 
-namespace halftree::cli {
+#include "halftree/file/armor.hpp"
+#include "halftree/file/undo.hpp"
+#include "halftree/kernel/dispatch.hpp"
+
+namespace halftree::jobs {
+
+std::string version_text() {
+  return concat(HALFTREE_VERSION " (back end: ", kernel::active().name, ")");
+}
+
+bool is_key_text(std::string_view word) { return word.starts_with(file::kArmorPrefix); }
+
+void undo_unfinished_files() noexcept { file::Undo::run_all(); }
+
+void allow_many_files() {
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
+}
 
 uint64_t peak_memory_bytes() {
   std::ifstream status("/proc/self/status");
@@ -37,4 +56,4 @@ void release_free_memory() {
 #endif
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

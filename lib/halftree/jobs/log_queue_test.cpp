@@ -1,11 +1,11 @@
-#include "halftree/net/log_queue.hpp"
+#include "halftree/jobs/log_queue.hpp"
 
 #include <future>
 #include <vector>
 
 #include "testing/catch.hpp"
 
-namespace halftree::net {
+namespace halftree::jobs {
 namespace {
 
 TEST_CASE("a stalled log keeps its first lines, and counts the rest in their place", "[net]") {
@@ -31,4 +31,4 @@ TEST_CASE("a stalled log keeps its first lines, and counts the rest in their pla
 }
 
 }  // namespace
-}  // namespace halftree::net
+}  // namespace halftree::jobs

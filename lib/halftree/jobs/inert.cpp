@@ -1,9 +1,9 @@
-#include "support/inert.hpp"
+#include "halftree/jobs/inert.hpp"
 
 #include "halftree/base/number.hpp"
 #include "halftree/items/utf8.hpp"
 
-namespace halftree::cli {
+namespace halftree::jobs {
 namespace {
 
 // With Unicode's separators of lines and paragraphs.
@@ -35,4 +35,4 @@ std::string inert(std::string_view text, std::string_view spared) {
   return shown;
 }
 
-}  // namespace halftree::cli
+}  // namespace halftree::jobs

@@ -1,4 +1,4 @@
-#include "halftree/net/log_queue.hpp"
+#include "halftree/jobs/log_queue.hpp"
 
 #include <condition_variable>
 #include <deque>
@@ -6,7 +6,7 @@
 
 #include "halftree/base/error.hpp"
 
-namespace halftree::net {
+namespace halftree::jobs {
 namespace {
 
 constexpr std::chrono::seconds kLastWait{2};
@@ -73,4 +73,4 @@ void LogQueue::push(std::string line) {
   state_->changed.notify_all();
 }
 
-}  // namespace halftree::net
+}  // namespace halftree::jobs

@@ -1,0 +1,59 @@
+#include "console/signals.hpp"
+
+#include <unistd.h>
+
+#include <csignal>
+
+#include "halftree/jobs/process.hpp"
+
+namespace halftree::cli {
+namespace {
+
+// Ends the process as the signal would have, but leaves no unfinished file.
+void end_by(int signal) {
+  jobs::undo_unfinished_files();
+  (void)std::raise(signal);
+  _exit(128 + signal);  // Process 1, as in a container, is spared a signal's default action.
+}
+
+sigset_t hold(std::initializer_list<int> signals) {
+  sigset_t set;
+  sigemptyset(&set);
+  for (const int signal : signals) sigaddset(&set, signal);
+  pthread_sigmask(SIG_BLOCK, &set, nullptr);
+  return set;
+}
+
+sigset_t held_orders() { return hold({SIGHUP, SIGINT, SIGTERM}); }
+
+}  // namespace
+
+void handle_signals() {
+  (void)std::signal(SIGPIPE, SIG_DFL);  // A closed pipe ends the command quietly.
+  (void)std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is an error like a full disk.
+  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM}) {
+    struct sigaction action{};
+    if (sigaction(signal, nullptr, &action) != 0 || action.sa_handler == SIG_IGN) continue;
+    sigemptyset(&action.sa_mask);
+    action.sa_handler = end_by;
+    action.sa_flags = SA_RESETHAND | SA_NODEFER;
+    sigaction(signal, &action, nullptr);
+  }
+}
+
+void hold_reloads() {
+  (void)std::signal(SIGPIPE, SIG_IGN);
+  hold({SIGHUP});
+}
+
+void hold_orders() { held_orders(); }
+
+Observer::Order take_order() {
+  constexpr timespec kTick{1, 0};
+  const sigset_t orders = held_orders();
+  const int signal = sigtimedwait(&orders, nullptr, &kTick);
+  if (signal < 0) return Observer::Order::none;
+  return signal == SIGHUP ? Observer::Order::reload : Observer::Order::stop;
+}
+
+}  // namespace halftree::cli
