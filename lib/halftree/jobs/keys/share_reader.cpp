@@ -12,8 +12,6 @@
 namespace halftree::jobs {
 namespace {
 
-using Stamp;
-
 constexpr size_t kMaxTextVectorBytes = size_t{256} << 10;
 
 std::string why_not_shares(file::Kind kind) {

@@ -10,7 +10,7 @@ namespace halftree::jobs {
 
 enum class Format : uint8_t { text, raw, npy };
 
-inline Option value_format_option() { return {"format", "FORMAT", 0, "text"}; }
+inline Option value_format_option() { return {"format", "FORMAT", "text, raw or npy", 0, "text"}; }
 
 inline Format format_from(const Arguments& arguments, std::string_view option) {
   return arguments.choice<Format>(
