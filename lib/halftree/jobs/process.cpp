@@ -12,6 +12,8 @@
 
 namespace halftree::jobs {
 
+const char* version() { return HALFTREE_VERSION; }
+
 std::string version_text() {
   return concat(HALFTREE_VERSION " (back end: ", kernel::active().name, ")");
 }

@@ -7,6 +7,9 @@
 
 namespace halftree::jobs {
 
+/// Such as "1.2.3".
+const char* version();
+
 /// Such as "1.2.3 (back end: vaes)".
 std::string version_text();
 

@@ -46,7 +46,10 @@ std::string in_quotes(std::string_view text) {
 
 }  // namespace
 
-Option LabelColumn::option() { return {"label-format", "FORMAT", "Print labels as inert text, their exact bytes as hex, or none", 0, "text"}; }
+Option LabelColumn::option() {
+  return {"label-format", "FORMAT", "Print labels as inert text, their exact bytes as hex, or none",
+          0, "text"};
+}
 
 LabelColumn::LabelColumn(const Arguments& arguments)
     : format_(arguments.choice<Format>(

@@ -89,7 +89,7 @@ void Call::finish() {
 
 // Whatever can fail comes before the names are final, the last messages on standard error included.
 void Call::publish() {
-  Scope::check();
+  if (!has_served_) Scope::check();
   std::vector<file::Output*> files;
   for (const auto& output : outputs_) {
     output->sync();

@@ -75,6 +75,9 @@ class Call : public Arguments {
   /// succeeded by then, its failure is only noted.
   void after_publishing(std::function<void()> action) { after_publishing_ = std::move(action); }
 
+  /// Marks a server's good end, which is an order to stop.
+  void end_serving() { has_served_ = true; }
+
   /// Adds to `stats` what a server exchanged with one client.
   void count_traffic(const channel::Traffic& more);
 
@@ -98,6 +101,7 @@ class Call : public Arguments {
   uint64_t setup_peak_bytes_ = 0;
   channel::Traffic setup_traffic_;
   channel::Traffic served_;
+  bool has_served_ = false;
   unsigned threads_;
   std::map<std::string, file::Sink*> sinks_;  // By the names that messages give them.
   const net::Loan* loan_;

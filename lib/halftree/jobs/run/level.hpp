@@ -5,7 +5,9 @@
 
 namespace halftree::jobs {
 
-inline Option level_option() { return {"level", "BITS", "The security level: 128, 192 or 256", 0, "128"}; }
+inline Option level_option() {
+  return {"level", "BITS", "The security level: 128, 192 or 256", 0, "128"};
+}
 
 /// It refuses a base OT that falls short of the level.
 inline unsigned level_from(const Arguments& arguments) {

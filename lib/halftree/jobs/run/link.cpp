@@ -110,7 +110,9 @@ void announce(const net::Endpoint& bound, bool is_server) {
     observer->listening(bound.text(), is_server);
 }
 
-Option base_ot_option() { return {"base-ot", "KIND", "pq (ML-KEM) or classical (ristretto255)", 0, "pq"}; }
+Option base_ot_option() {
+  return {"base-ot", "KIND", "pq (ML-KEM) or classical (ristretto255)", 0, "pq"};
+}
 
 ot::BaseOt base_ot_from(const Arguments& arguments) {
   return arguments.choice<ot::BaseOt>(

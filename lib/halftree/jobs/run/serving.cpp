@@ -134,6 +134,7 @@ void run_server(Call& call, const channel::Hello& hello,
   }
   say(log::Level::note, "stopping");
   server.stop(grace);
+  call.end_serving();
 } catch (const std::system_error& error) {
   throw SystemError("cannot start the server's threads (", error.code().message(),
                     "); raise the system's limits on threads and memory");

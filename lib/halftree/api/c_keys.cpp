@@ -1,0 +1,101 @@
+#include "halftree/api/boundary.hpp"
+#include "halftree/jobs/key_ring.hpp"
+
+using halftree::Index;
+using halftree::jobs::KeyRing;
+using namespace halftree::api;  // NOLINT(google-build-using-namespace)
+
+struct halftree_keys {
+  KeyRing ring;
+  std::string group = ring.keys().parameters.shape.group().name();
+};
+
+namespace {
+
+// A point of C's needs less alignment than an Index, so a list is copied if it has less.
+std::span<const Index> indices_of(const halftree_point* list, size_t count,
+                                  halftree::SecretVector<Index>& copy) {
+  const halftree::Bytes bytes = bytes_at(list, count, sizeof(Index));
+  if (reinterpret_cast<uintptr_t>(list) % alignof(Index) == 0)
+    return {reinterpret_cast<const Index*>(list), count};
+  halftree::copy_bytes(halftree::mutable_bytes_of(copy.room(count)).data(), bytes);
+  return copy;
+}
+
+KeyRing::Points points_of(const halftree_points& points, halftree::SecretVector<Index>& copy) {
+  if (points.list != nullptr) return indices_of(points.list, points.count, copy);
+  return KeyRing::Range{Index{points.first.high} << 64 | points.first.low, points.count};
+}
+
+}  // namespace
+
+halftree_status halftree_keys_generate(const halftree_shape* shape, size_t count,
+                                       const halftree_point* alphas, const void* betas,
+                                       size_t betas_size, halftree_keys* pair[2],
+                                       halftree_error* error) {
+  using namespace halftree;  // NOLINT(google-build-using-namespace)
+  return guarded(error, [&] {
+    required(pair) = pair[1] = nullptr;
+    SecretVector<Index> copy;
+    auto halves = KeyRing::deal(
+        {required(shape).is_comparison != 0 ? fss::Function::comparison : fss::Function::point,
+         shape->is_narrow != 0 ? fss::Layout::narrow : fss::Layout::wide, shape->bits,
+         arith::Group::parse(&required(shape->group))},
+        indices_of(alphas, count, copy), bytes_at(betas, betas_size));
+    auto first = std::make_unique<halftree_keys>(halftree_keys{std::move(halves[0])});
+    pair[1] = new halftree_keys{std::move(halves[1])};
+    pair[0] = first.release();
+  });
+}
+
+halftree_status halftree_keys_read(const void* data, size_t size, halftree_keys** keys,
+                                   halftree_error* error) {
+  return guarded(error, [&] {
+    required(keys) = nullptr;
+    *keys = new halftree_keys{KeyRing::read(bytes_at(data, size))};
+  });
+}
+
+halftree_status halftree_keys_write(const halftree_keys* keys, halftree_buffer* file,
+                                    halftree_error* error) {
+  return guarded(error, [&] {
+    halftree::file::MemorySink sink;
+    required(keys).ring.write(sink);
+    fill(file, sink.bytes);
+  });
+}
+
+void halftree_keys_free(halftree_keys* keys) { delete keys; }
+
+size_t halftree_keys_count(const halftree_keys* keys) { return keys->ring.keys().size(); }
+
+unsigned halftree_keys_party(const halftree_keys* keys) {
+  return keys->ring.keys().parameters.party;
+}
+
+halftree_shape halftree_keys_shape(const halftree_keys* keys) {
+  const halftree::fss::Shape shape = keys->ring.keys().parameters.shape;
+  return {shape.bits(), keys->group.c_str(), shape.is_comparison(),
+          shape.layout() == halftree::fss::Layout::narrow};
+}
+
+halftree_status halftree_keys_evaluate(halftree_keys* keys, const halftree_points* points,
+                                       halftree_buffer* shares, halftree_error* error) {
+  return guarded(error, [&] {
+    halftree::SecretVector<Index> copy;
+    KeyRing& ring = required(keys).ring;
+    const size_t size = ring.share_bytes(required(points).count);
+    ring.evaluate(points_of(*points, copy), room_in(required(shares), size));
+  });
+}
+
+halftree_status halftree_keys_stamps(const halftree_keys* keys, const halftree_points* points,
+                                     halftree_buffer* before, halftree_buffer* after,
+                                     halftree_error* error) {
+  return guarded(error, [&] {
+    halftree::SecretVector<Index> copy;
+    const auto lines = required(keys).ring.stamps(points_of(required(points), copy));
+    fill(before, halftree::bytes_of(lines[0]));
+    fill(after, halftree::bytes_of(lines[1]));
+  });
+}
