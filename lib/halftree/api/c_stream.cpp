@@ -49,7 +49,7 @@ halftree_status halftree_stream_receive(halftree_stream* stream, size_t count, s
                                         const uint8_t* choices, void* messages,
                                         halftree_error* error) {
   return guarded(error, [&] {
-    required(stream).supply.receive(bytes_at(choices, count), length,
+    required(stream).supply.receive(count, length, bytes_at(choices, halftree::ceil_div(count, 8)),
                                     bytes_at(messages, count, length));
   });
 }

@@ -154,7 +154,8 @@ halftree_status halftree_stream_delta(const halftree_stream* stream, halftree_bu
                                       halftree_error* error);
 
 /* Oblivious transfer of chosen messages, on `count` of a stream's COTs. Each array has `count`
- * messages of `length` bytes. The receiver gets the one that each byte of `choices`, 0 or 1, names. */
+ * messages of `length` bytes. The receiver gets those that `choices` names, a bit for each,
+ * packed from the lowest. */
 halftree_status halftree_stream_send(halftree_stream* stream, size_t count, size_t length,
                                      const void* messages0, const void* messages1,
                                      halftree_error* error);

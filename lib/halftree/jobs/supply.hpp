@@ -23,10 +23,10 @@ class Supply {
   /// Empty where there is none.
   Bytes delta() const;
 
-  /// Transfers chosen messages of `length` bytes, on a COT each. A choice is a byte, 0 or 1.
+  /// Transfers chosen messages of `length` bytes, on a COT each. Choices are packed bits.
   ///@{
   void send(size_t count, size_t length, Bytes messages0, Bytes messages1);
-  void receive(Bytes choices, size_t length, MutableBytes messages);
+  void receive(size_t count, size_t length, Bytes choices, MutableBytes messages);
   ///@}
 
   /// Returns once the peer has closed too.
