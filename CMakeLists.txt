@@ -48,5 +48,5 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION utils)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-    "libssl-dev, libutf8proc-dev, parallel, python3-cryptography, python3-xxhash")
+    "libsodium-dev, libssl-dev, libutf8proc-dev, parallel, python3-cryptography, python3-xxhash")
 include(CPack)

@@ -54,13 +54,27 @@ else()
   set(backends portable)
 endif()
 
+# It has what the C interface reaches, and shows nothing else.
+add_library(halftree_shared SHARED $<FILTER:$<TARGET_OBJECTS:halftree>,INCLUDE,/api/c_>)
+target_link_libraries(halftree_shared PRIVATE halftree)
+target_link_options(halftree_shared PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/halftree/api/exports.map,--no-undefined)
+set_target_properties(halftree_shared PROPERTIES
+  OUTPUT_NAME halftree SOVERSION 0 LINKER_LANGUAGE CXX LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
 # Whatever header is installed must be kept in every later release.
 include(CMakePackageConfigHelpers)
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/halftree)
 configure_package_config_file(halftree-config.cmake.in halftree-config.cmake
   INSTALL_DESTINATION ${package} PATH_VARS CMAKE_INSTALL_LIBDIR CMAKE_INSTALL_INCLUDEDIR)
 write_basic_package_version_file(halftree-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(TARGETS halftree)
+file(RELATIVE_PATH pkgconfig_to_prefix /${CMAKE_INSTALL_LIBDIR}/pkgconfig /)
+configure_file(halftree.pc.in halftree.pc @ONLY)
+install(TARGETS halftree halftree_shared)
+install(FILES $<TARGET_FILE:halftree_shim> TYPE LIB)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/halftree.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+install(FILES halftree/api/halftree.h TYPE INCLUDE)
+install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DATADIR}/halftree FILES_MATCHING PATTERN *.[ch])
 install(FILES halftree/api/fss.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/halftree/api)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/halftree-config.cmake
               ${CMAKE_CURRENT_BINARY_DIR}/halftree-config-version.cmake DESTINATION ${package})
