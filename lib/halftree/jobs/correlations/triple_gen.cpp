@@ -26,7 +26,8 @@ Options foleage_options() {
 std::optional<Foleage> foleage_from(const Call& call, uint64_t count) {
   if (!call.choice<bool>("method", {{"cot", false}, {"foleage", true}})) {
     for (const Option& option : foleage_options()) {
-      if (call.has(option.name)) throw BadInput(quoted(option.name), " needs `method` foleage");
+      if (call.has(option.name))
+        throw BadInput(option_name(option.name), " needs `method` foleage");
     }
     return std::nullopt;
   }

@@ -28,7 +28,8 @@ Options peer_options() {
 bool has_peer(const Call& call) {
   if (call.loan() != nullptr || call.has("listen") || call.has("connect")) return true;
   for (const Option& option : peer_options()) {
-    if (call.has(option.name)) throw BadInput(quoted(option.name), " needs `listen` or `connect`");
+    if (call.has(option.name))
+      throw BadInput(option_name(option.name), " needs `listen` or `connect`");
   }
   return false;
 }

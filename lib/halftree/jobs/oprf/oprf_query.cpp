@@ -19,7 +19,7 @@ using oprf::Trust;
 void expect_named_key(const Call& call, Security security, Trust& trust) {
   for (const char* const option : {"public-key", "pin"}) {
     if (call.has(option) && security != Security::malicious) {
-      throw BadInput(quoted(option),
+      throw BadInput(option_name(option),
                      " needs `security` malicious: in half-malicious mode the server proves "
                      "nothing about its key");
     }

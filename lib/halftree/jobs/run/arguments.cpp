@@ -11,16 +11,16 @@ Arguments::Arguments(Options options, Given given, bool has_standard_streams)
       given_(std::move(given)),
       has_standard_streams_(has_standard_streams) {
   for (const auto& [name, values] : given_) {
-    if (!declares(name)) throw BadInput("this job has no option ", quoted(name));
+    if (!declares(name)) throw BadInput("this job has no option ", option_name(name));
     const Option& option = declared(name);
     if (values.size() > 1 && !option.is(Option::kRepeated) && !option.is_switch())
-      throw BadInput(quoted(name), " is given more than once");
+      throw BadInput(option_name(name), " is given more than once");
     for (const file::Source& value : values) {
       if (option.is_switch() && !value.name.empty())
-        throw BadInput(quoted(name), " takes no value");
+        throw BadInput(option_name(name), " takes no value");
       if (value.bytes && (!option.is(Option::kInput) || option.is(Option::kInPlace)))
-        throw BadInput(quoted(name), " takes ", option.is(Option::kInPlace) ? "a path" : "text",
-                       ", not bytes");
+        throw BadInput(option_name(name), " takes ",
+                       option.is(Option::kInPlace) ? "a path" : "text", ", not bytes");
     }
   }
 }
@@ -44,14 +44,14 @@ std::vector<file::Source> Arguments::sources(std::string_view name) const {
     values = has(name) ? given_.find(name)->second : std::vector<file::Source>{option.fallback};
   for (const file::Source& value : values) {
     if (option.is(Option::kInput) && value.name == "-" && !has_standard_streams_)
-      throw BadInput(quoted(name), " needs bytes, or a file");
+      throw BadInput(option_name(name), " needs bytes, or a file");
   }
   return values;
 }
 
 file::Source Arguments::source(std::string_view name) const {
   const std::vector<file::Source> values = sources(name);
-  if (values.empty() || values[0].name.empty()) throw BadInput(quoted(name), " needs a value");
+  if (values.empty() || values[0].name.empty()) throw BadInput(option_name(name), " needs a value");
   return values[0];
 }
 
@@ -66,7 +66,7 @@ std::string Arguments::text(std::string_view name) const { return source(name).n
 uint64_t Arguments::number(std::string_view name, uint64_t least, uint64_t most) const {
   uint64_t value = 0;
   if (parse_word_vartime(text(name), value) != Parsed::ok || value < least || value > most) {
-    throw BadInput(quoted(name), " takes a whole number from ", least, " to ", most, ", not '",
+    throw BadInput(option_name(name), " takes a whole number from ", least, " to ", most, ", not '",
                    text(name), "'");
   }
   return value;
@@ -86,7 +86,7 @@ uint64_t Arguments::size(std::string_view name, uint64_t least, uint64_t most) c
   uint64_t value = 0;
   if (parse_word_vartime(digits, value) != Parsed::ok || value > most >> shift ||
       value << shift < least) {
-    throw BadInput(quoted(name), " takes a number of bytes from ", least, " to ", most,
+    throw BadInput(option_name(name), " takes a number of bytes from ", least, " to ", most,
                    ", with K, M, G or T for a power of 1024, not '", text(name), "'");
   }
   return value << shift;
@@ -97,13 +97,15 @@ void Arguments::at_most_one(std::initializer_list<std::string_view> names) const
   for (const std::string_view name : names) {
     if (!has(name)) continue;
     if (!first.empty())
-      throw BadInput(quoted(first), " and ", quoted(name), " do not go together; give one");
+      throw BadInput(option_name(first), " and ", option_name(name),
+                     " do not go together; give one");
     first = name;
   }
 }
 
 void Arguments::needs(std::string_view name, std::string_view other) const {
-  if (has(name) && !has(other)) throw BadInput(quoted(name), " needs ", quoted(other), " too");
+  if (has(name) && !has(other))
+    throw BadInput(option_name(name), " needs ", option_name(other), " too");
 }
 
 }  // namespace halftree::jobs

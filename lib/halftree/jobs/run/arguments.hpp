@@ -15,7 +15,7 @@
 namespace halftree::jobs {
 
 /// An option, as messages name it.
-inline std::string quoted(std::string_view option) { return concat('`', option, '`'); }
+inline std::string option_name(std::string_view option) { return concat('`', option, '`'); }
 
 class Arguments {
  public:
@@ -54,7 +54,7 @@ class Arguments {
       if (word == chosen) return value;
       words += concat(words.empty() ? "" : ", ", word);
     }
-    throw BadInput(quoted(name), " cannot be '", chosen, "'; use one of: ", words);
+    throw BadInput(option_name(name), " cannot be '", chosen, "'; use one of: ", words);
   }
 
   /// Refuses two of `names` together.

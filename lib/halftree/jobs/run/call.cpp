@@ -27,8 +27,10 @@ Given with_sinks(Request& request) {
   Given given = std::move(request.given);
   for (const auto& [name, sink] : request.sinks) {
     const std::string option = name.substr(0, name.find('.'));
-    const std::string value = given.try_emplace(option, 1, quoted(option)).first->second[0].name;
-    if (value != quoted(option)) throw BadInput(quoted(option), " is given more than once");
+    const std::string value =
+        given.try_emplace(option, 1, option_name(option)).first->second[0].name;
+    if (value != option_name(option))
+      throw BadInput(option_name(option), " is given more than once");
     named[value + name.substr(option.size())] = sink;
   }
   request.sinks = std::move(named);
@@ -124,10 +126,10 @@ void Call::note_inputs() {
       if (bytes) continue;
       const bool standard = path == "-" || path == "/dev/stdin";
       if (standard && !reads_standard_input.empty()) {
-        throw BadInput(reads_standard_input, " and ", quoted(option.name),
+        throw BadInput(reads_standard_input, " and ", option_name(option.name),
                        " cannot both be standard input; give one as a file");
       }
-      if (standard) reads_standard_input = quoted(option.name);
+      if (standard) reads_standard_input = option_name(option.name);
       if (const auto identity =
               standard ? file::identity_of(STDIN_FILENO) : file::identity_of(path)) {
         inputs_.push_back({standard ? "standard input" : path, *identity});

@@ -57,7 +57,7 @@ class Call : public Arguments {
 
   /// Whether `option` names sinks of the caller's, and no file.
   bool has_sinks(std::string_view option) const {
-    return !sinks_.empty() && has(option) && text(option) == quoted(option);
+    return !sinks_.empty() && has(option) && text(option) == option_name(option);
   }
 
   /// Keeps later outputs off a file that only some runs read.

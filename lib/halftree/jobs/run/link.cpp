@@ -19,7 +19,7 @@ net::Endpoint read_endpoint(const Arguments& arguments, bool listens) {
   const char* const option = listens ? "listen" : "connect";
   const std::string text = arguments.text(option);
   net::Endpoint endpoint =
-      located([&] { return quoted(option); }, [&] { return net::Endpoint::parse(text); });
+      located([&] { return option_name(option); }, [&] { return net::Endpoint::parse(text); });
   if (!listens && endpoint.port == 0) {
     throw BadInput("`connect` cannot take port 0; give the port that the listener printed");
   }
@@ -97,7 +97,7 @@ Link::Link(const Arguments& arguments, const net::Loan* lent)
   for (const char* const name :
        {"listen", "connect", "channel-key", "tls-ca", "tls-cert", "timeout"}) {
     if (loan != nullptr && given(arguments, name))
-      throw BadInput(quoted(name), " does not go with a transport of the caller's");
+      throw BadInput(option_name(name), " does not go with a transport of the caller's");
   }
   arguments.at_most_one({"channel-key", "no-tls"});
   if (arguments.has("channel-key")) {
