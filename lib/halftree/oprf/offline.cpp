@@ -2,7 +2,8 @@
 
 #include "halftree/channel/elements.hpp"
 #include "halftree/crypto/field_stream.hpp"
-#include "halftree/zk/prove.hpp"
+#include "halftree/silent/stream.hpp"
+#include "halftree/zk/proof.hpp"
 
 namespace halftree::oprf {
 namespace {
@@ -14,31 +15,6 @@ using zk::Wire;
 
 constexpr size_t kRowsPerSegment = 64;
 
-// Puts each correlation at the start of a row.
-class RowCollector final : public silent::Outlet {
- public:
-  RowCollector(size_t count, size_t share_width, size_t row_width)
-      : share_width_(share_width), row_width_(row_width) {
-    rows.reserve(count * row_width);
-  }
-
-  void put_delta(Bytes bytes) override { *delta = load<Field>(bytes.data()); }
-
-  void put_shares(Bytes shares) override {
-    for (auto rest = silent::words_of<Field>(shares); !rest.empty();
-         rest = rest.subspan(share_width_)) {
-      std::ranges::copy(rest.first(share_width_), rows.extend(row_width_).begin());
-    }
-  }
-
-  Secret<Field> delta;
-  SecretVector<Field> rows;
-
- private:
-  size_t share_width_;
-  size_t row_width_;
-};
-
 bool is_proved(const Order& order) { return order.security == Security::malicious; }
 
 size_t correlations_for(const Order& order) {
@@ -46,11 +22,31 @@ size_t correlations_for(const Order& order) {
   return order.count + (is_proved(order) ? 1 : 0);
 }
 
-void run_vole(Session& session, const Order& order, silent::Role role, RowCollector& collector) {
-  silent::extend(session,
-                 {silent::Type::gold384, role, correlations_for(order), silent::Security::malicious,
-                  order.base_ot, order.threads, is_proved(order) ? nullptr : order.progress},
-                 collector);
+silent::Stream open_vole(Session& session, const Order& order, silent::Role role) {
+  return {session,
+          {silent::Type::gold384, role, correlations_for(order), silent::Security::malicious,
+           order.setting.base_ot, order.setting.threads,
+           is_proved(order) ? nullptr : order.setting.progress}};
+}
+
+struct ServerVole {
+  Secret<Field> delta;
+  SecretVector<Field> keys;
+};
+
+ServerVole all_of(silent::Stream vole) {
+  return {vole.delta_as<Field>(), vole.next<Field>(vole.left())};
+}
+
+// The client's correlations, each at the start of a row.
+SecretVector<Field> rows_of(silent::Stream vole, size_t width) {
+  SecretVector<Field> rows;
+  rows.reserve(vole.left() * width);
+  vole.next(vole.left(), [&](Bytes shares) {
+    for (auto rest = silent::words_of<Field>(shares); !rest.empty(); rest = rest.subspan(2))
+      std::ranges::copy(rest.first(2), rows.extend(width).begin());
+  });
+  return rows;
 }
 
 // The first flight, as both parties see it. The client gives zeros for the server's secrets.
@@ -78,15 +74,25 @@ class Commitments {
               },
               [&, first, size](uint64_t i, const Block& challenge) {
                 weigh_rows(rows, first + i * size, challenge);
-                if (order.progress) order.progress(size);
+                order.setting.progress(size);
               }};
     };
     const size_t rest = order.count % kRowsPerSegment;
     own_delta_ = zk::prove(
-        session, {is_server, size_t{1} << order.phi, order.base_ot, order.threads},
+        session, is_server, size_t{1} << order.phi,
         {{1, [&](Circuit& circuit, uint64_t /*i*/) { commit_key(circuit, order, secrets); }},
          section(0, kRowsPerSegment, order.count / kRowsPerSegment),
-         section(order.count - rest, rest, rest == 0 ? 0 : 1)});
+         section(order.count - rest, rest, rest == 0 ? 0 : 1)},
+        [&](uint64_t count) {
+          return silent::Stream(session,
+                                {.type = silent::Type::gold384,
+                                 .role = is_server ? silent::Role::receiver : silent::Role::sender,
+                                 .count = count,
+                                 .security = silent::Security::malicious,
+                                 .base_ot = order.setting.base_ot,
+                                 .threads = order.setting.threads,
+                                 .shielded = silent::Role::receiver});
+        });
   }
 
   // That of the committed key.
@@ -161,15 +167,10 @@ class Commitments {
 
 }  // namespace
 
-ServerVole make_server_vole(Session& session, const Order& order) {
-  RowCollector collector(correlations_for(order), 1, 1);
-  run_vole(session, order, silent::Role::sender, collector);
-  return {std::move(collector.delta), std::move(collector.rows)};
-}
-
-ServerStock bind_to_key(Session& session, const Order& order, ServerVole vole, const Field& key) {
+ServerStock prepare_as_server(Session& session, const Order& order, const SecretKey& key) {
   channel::Channel& channel = session.channel();
-  const Secret<Field> key_offset(key - *vole.delta);
+  ServerVole vole = all_of(open_vole(session, order, silent::Role::sender));
+  const Secret<Field> key_offset(key.element() - *vole.delta);
   if (!is_proved(order)) {
     channel.send_value(Message::key_offset, *key_offset);
     return {order.security, {}, std::move(vole.keys)};
@@ -177,7 +178,7 @@ ServerStock bind_to_key(Session& session, const Order& order, ServerVole vole, c
 
   constexpr size_t kWidth = ServerPart::width(Security::malicious);
   SecretVector<Field> rows(order.count * kWidth);
-  const Secret<Commitments::Secrets> secrets({key, *vole.delta, vole.keys.back()});
+  const Secret<Commitments::Secrets> secrets({key.element(), *vole.delta, vole.keys.back()});
   const Commitments commitments(
       session, order, true, *secrets,
       {.v = [&](size_t row) { return vole.keys[row]; },
@@ -199,16 +200,10 @@ ServerStock bind_to_key(Session& session, const Order& order, ServerVole vole, c
   return {order.security, {}, std::move(rows)};
 }
 
-ServerStock prepare_as_server(Session& session, const Order& order, const SecretKey& key) {
-  return bind_to_key(session, order, make_server_vole(session, order), key.element());
-}
-
 ClientStock prepare_as_client(Session& session, const Order& order, const PublicKey& key) {
   channel::Channel& channel = session.channel();
   const size_t width = ClientPart::width(order.security);
-  RowCollector collector(correlations_for(order), 2, width);
-  run_vole(session, order, silent::Role::receiver, collector);
-  SecretVector<Field>& rows = collector.rows;
+  SecretVector<Field> rows = rows_of(open_vole(session, order, silent::Role::receiver), width);
   if (!is_proved(order)) {
     return {
         order.security, {receive_element<Field>(channel, Message::key_offset)}, std::move(rows)};

@@ -31,8 +31,9 @@ TEST_CASE("The two phases give Gold, on either side of a segment", "[oprf][large
     for (const uint64_t count : {1, 63, 64, 65}) {
       CAPTURE(security, count);
       std::atomic<uint64_t> told = 0;
-      const Order order{
-          .count = count, .security = security, .progress = [&](uint64_t more) { told += more; }};
+      const Order order{.count = count,
+                        .security = security,
+                        .setting = {.progress = [&](uint64_t more) { told += more; }}};
       check_gives_gold({order, key}, key, count);
       CHECK(told == 2 * count);
     }
@@ -46,7 +47,7 @@ TEST_CASE("The two phases give Gold with every size of step, and at the extreme 
        {std::pair{1U, Field{}}, {2U, key_from(2).element()}, {8U, largest}}) {
     CAPTURE(phi);
     const SecretKey key(element);
-    check_gives_gold({{.count = 2, .base_ot = ot::BaseOt::classical, .phi = phi}, key}, key, 2);
+    check_gives_gold({{.count = 2, .setting = {ot::BaseOt::classical}, .phi = phi}, key}, key, 2);
   }
 }
 
@@ -55,7 +56,7 @@ TEST_CASE("The two phases give Gold with LPN in both directions", "[oprf][large]
   const uint64_t count = first_lpn_count(silent::Type::gold384);
   for (const Security security : kSecurities) {
     CAPTURE(security);
-    Offline offline({.count = count, .security = security, .threads = 2}, key);
+    Offline offline({.count = count, .security = security, .setting = {.threads = 2}}, key);
     CHECK(offline.sent[kServer].contains(Message::tree_corrections));
     CHECK(offline.sent[kClient].contains(Message::tree_corrections) ==
           (security == Security::malicious));
@@ -135,8 +136,8 @@ TEST_CASE("An order for nothing, or for too much, breaks the contract", "[oprf]"
 TEST_CASE("The OPRF's transcripts are pinned", "[oprf]") {
   const auto [security, offline_digest,
               online_digest] = GENERATE(table<Security, std::string, std::string>({
-      {Security::malicious, "2711af2139d9fe5117c933f0630898d35c7ecc4d07548cc265b0ee7d01e16e08",
-       "ae013334832511a4489c4798471aa1823400761ea8498ce9db301f27bae8e260"},
+      {Security::malicious, "fbe6adc184e72f0b3ff28b7072c9f1b96caccf4df0d7710092fd83dc12b1e03b",
+       "cab250aed3a8ddb2f2328e2b3a8e16fbee0acaf75447aeadd05b91f17edbea3c"},
       {Security::half_malicious, "3a3f5ca2eaef72a1a696955aa85f71dc14be47d02e84ac977b1a61dc3c4013e9",
        "8eb553c3e771abfaac1927c0eb61306719c102a56bf9224545f4eabfdc94b43a"},
   }));

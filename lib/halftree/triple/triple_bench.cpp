@@ -17,9 +17,9 @@ Benchmark::Work from_cot() {
             const silent::Request request = silent::triple_request(party, kCount, {}, 1);
             Discard nowhere;
             TripleWriter writer(nowhere, {party, kCount});
-            silent::TripleOutlet outlet(request.role, {}, kCount,
-                                        [&](const Triples& triples) { writer.put(triples); });
-            silent::extend(session, request, outlet);
+            silent::TripleStream(session, request).next(kCount, [&](const Triples& triples) {
+              writer.put(triples);
+            });
           })};
 }
 
@@ -27,7 +27,7 @@ Benchmark::Work without_dealer(const Foleage& ring) {
   return {ring.triples(), channel::run_pair([&](channel::Session& session, unsigned party) {
             Discard nowhere;
             file::FramedWriter seed(nowhere, {});
-            generate_seed(session, {party}, ring, ring.triples(), seed);
+            generate_seed(session, party, {}, ring, ring.triples(), seed);
           })};
 }
 

@@ -16,7 +16,7 @@
 #include "halftree/oprf/keys.hpp"
 #include "halftree/psi/label.hpp"
 #include "halftree/psi/tagging.hpp"
-#include "halftree/silent/extension.hpp"
+#include "halftree/silent/stream.hpp"
 #include "halftree/tree/pprf.hpp"
 #include "halftree/triple/foleage.hpp"
 #include "testing/evidence/protocols.hpp"
@@ -108,7 +108,7 @@ void commitments(Random& secrets, const Keep& keep) {
   for (const unsigned level : {128, 192, 256}) {
     const avc::Shape shape{level, 300, 2};
     SecretBytes messages(shape.messages() * shape.message_bytes());
-    avc::State state = avc::commit(shape, secrets, {messages});
+    avc::State state = avc::commit(shape, secrets, {}, messages);
     keep(messages);
     keep(avc::open(std::move(state), std::array<uint32_t, 2>{0, 299}).proofs);
   }
@@ -207,12 +207,6 @@ Case seed_of(const std::string& name, Make make, Expand expand) {
 }
 
 Case correlation_seed(const std::string& name, silent::Type type, uint64_t count) {
-  struct Kept final : silent::Outlet {
-    explicit Kept(const Keep& given) : keep(given) {}
-    void put_delta(Bytes delta) override { keep(delta); }
-    void put_shares(Bytes shares) override { keep(shares); }
-    const Keep& keep;
-  };
   const auto request = [=](unsigned party) {
     return silent::Request{type, static_cast<silent::Role>(party), count};
   };
@@ -222,8 +216,9 @@ Case correlation_seed(const std::string& name, silent::Type type, uint64_t count
         silent::extend_to_seed(session, request(party), seed);
       },
       [=](file::FramedReader& seed, unsigned party, const Keep& keep) {
-        Kept outlet(keep);
-        silent::expand_seed(seed, request(party), &outlet);
+        silent::Stream stream(seed, request(party));
+        keep(stream.delta());
+        stream.next(count, keep);
       });
 }
 
@@ -232,7 +227,7 @@ Case triple_seed() {
   return seed_of(
       "foleage",
       [=](channel::Session& session, unsigned party, file::FramedWriter& seed) {
-        triple::generate_seed(session, {party}, kRing, 1000, seed);
+        triple::generate_seed(session, party, {}, kRing, 1000, seed);
       },
       [=](file::FramedReader& seed, unsigned party, const Keep& keep) {
         triple::expand_foleage(seed, kRing, party, 1000, 1,

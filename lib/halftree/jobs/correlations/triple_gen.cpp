@@ -81,9 +81,8 @@ void make_seed(Call& call, channel::Session& session, const Description& descrip
   Progress progress("nodes", &output);
   file::FramedWriter seed(output, description.header(file::Kind::triple_seed));
   call.end_setup();
-  triple::generate_seed(session,
-                        {.party = description.party,
-                         .base_ot = base_ot_from(call),
+  triple::generate_seed(session, description.party,
+                        {.base_ot = base_ot_from(call),
                          .threads = call.threads(),
                          .progress = [&](uint64_t more) { progress.advance(more, nodes); }},
                         ring, description.count, seed);
@@ -106,9 +105,8 @@ void make_from_cots(Call& call, channel::Session& session, const Description& de
     return seed.finish();
   }
   triple::TripleWriter writer(output, description);
-  silent::TripleOutlet outlet(request.role, description.id, description.count,
-                              [&](const silent::Triples& triples) { writer.put(triples); });
-  silent::extend(session, request, outlet);
+  silent::TripleStream(description.id, silent::Stream(session, request))
+      .next(description.count, [&](const silent::Triples& triples) { writer.put(triples); });
   writer.finish();
 }
 

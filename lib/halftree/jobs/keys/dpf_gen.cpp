@@ -91,8 +91,8 @@ void run_with_peer(Call& call, const fss::Shape& shape) {
   if (party.alphas.empty()) note_no_lines(call, party.output());
   channel::Session& session = party.meet(shape.is_comparison() ? "dcf-gen" : "dpf-gen",
                                          {{"layout", call.text("layout")}}, party.alphas.size());
-  const dkg::Batch batch =
-      dkg::generate_keys(session, party.setting(), shape, party.alphas, party.betas);
+  const dkg::Batch batch = dkg::generate_keys(session, call.peer().party(), party.setting(), shape,
+                                              party.alphas, party.betas);
   party.write({batch.parameters, batch.keys});
 }
 
