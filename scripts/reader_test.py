@@ -8,6 +8,7 @@ import random
 import struct
 import subprocess
 import sys
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -141,10 +142,23 @@ def test_sample_encodings(read, query, encoding, wanted):
     assert printed.endswith(wanted.replace("\t", ";"))
 
 
+def test_both_readers_know_the_same_forms():
+    """Each byte in turn is the second column's form in a saved query."""
+    for form in range(256):
+        forgery = Forgery.of("../v2/psi-table.query")
+        rule = forgery.frames[0].index(bytes([0x17, 2, 0x17]), 128)
+        forgery.frames[0][rule + 2] = form
+        is_known = run_halftree("inspect", forgery.write("query")).returncode == 0
+        assert is_known == (form % 0x80 in (*range(0x10, 0x20), *range(0x21, 0x27)))
+        with nullcontext() if is_known else pytest.raises(reader.BadInput, match="form is unknown"):
+            reader.read_rule(reader.Cursor("query", bytes([0x17, 2, form])))
+
+
 def test_several_labels_in_a_fresh_encoding(read):
     rows = [("ann", n) for n in range(1500)] + [("bob", 1), ("zed", 1), ("zed", 2)]
     flags = ["--key", SAMPLES / "psi.key", "--column=who", "--label-column=note", "--out=enc"]
-    halftree("psi-encode", *flags, stdin="who,note\n" + "".join(f"{k},{n}\n" for k, n in rows))
+    table = "who,note\n" + "".join(f"{k},{n}\n" for k, n in rows)
+    halftree("psi-encode", *flags, "--kind=name", stdin=table)
     query = SAMPLES / "../v2/psi-labels.query"
     found = read("match", query, "enc").replace("\t", ";").splitlines()
     texts = {"ann": "ann;1", "zed": "zed;2"}

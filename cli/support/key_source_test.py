@@ -88,10 +88,16 @@ def test_foreign_files(sort):
         b"12345 7\n",
         b"\0" * 100,
         b"x" + random.Random(1).randbytes(300),
-        gzip.compress(data, mtime=0),
         data.replace(b"\r\n", b"\n"),
     ):
         refused(sort, foreign, "not a halftree")
+
+
+def test_a_compressed_key():
+    """A reader that also takes text keys can say what the file is."""
+    refused("dpf", gzip.compress(good("dpf"), mtime=0), "compressed with gzip")
+    for sort in ("prf", "punctured"):
+        refused(sort, gzip.compress(good(sort), mtime=0), "not a halftree", slice(-1))
 
 
 def test_a_newer_version(sort):

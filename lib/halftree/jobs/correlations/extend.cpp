@@ -1,5 +1,5 @@
 // cot-extend and vole-extend.
-#include "halftree/jobs/run/call.hpp"
+#include "halftree/jobs/correlations/extension.hpp"
 #include "halftree/jobs/run/catalogue.hpp"
 #include "halftree/jobs/run/level.hpp"
 #include "halftree/jobs/run/progress.hpp"
@@ -12,27 +12,31 @@ using silent::Role;
 using silent::Security;
 using silent::Type;
 
-void extend(Call& call, Type type, bool is_random_ot, const channel::Hello& protocol) {
-  silent::Request request{
+Extension extension_asked(Call& call, Type type, channel::Hello hello, bool is_random_ot = false) {
+  const silent::Request request{
       .type = type,
       .role = call.choice<Role>("role", {{"sender", Role::sender}, {"receiver", Role::receiver}}),
-      .count = call.number("count", 1, silent::kMaxCount),
+      .count = count_asked(call, silent::kMaxCount),
       .security = call.choice<Security>(
           "security", {{"malicious", Security::malicious}, {"semi-honest", Security::semi_honest}}),
       .base_ot = base_ot_from(call),
       .threads = call.threads()};
-  Peer& peer = call.peer();
-  file::Output& output = call.open_output(Secrecy::secret, Content::binary);
-  silent::Description description{type,         request.role,  request.security,
-                                  is_random_ot, request.count, {}};
-  if (!call.has("compress")) output.require_room(request.count * description.record_bytes());
-
-  channel::Hello hello = protocol;
   hello.role = {.party = static_cast<unsigned>(request.role), .names = {"sender", "receiver"}};
-  hello.parameters.push_back({"count", std::to_string(request.count)});
+  hello.parameters.push_back(count_parameter(request.count));
   for (const char* name : {"security", "base-ot"})
     hello.parameters.push_back({name, call.text(name)});
-  channel::Session& session = peer.meet(hello);
+  return {request, hello, is_random_ot};
+}
+
+template <Extension (*kAsk)(Call&)>
+void extend(Call& call) {
+  Extension asked = kAsk(call);
+  silent::Request& request = asked.request;
+  Peer& peer = call.peer();
+  file::Output& output = call.open_output(Secrecy::secret, Content::binary);
+  silent::Description description{request.type, request.role,  request.security, asked.is_random_ot, request.count, {}};
+  if (!call.has("compress")) output.require_room(request.count * description.record_bytes());
+  channel::Session& session = peer.meet(asked.hello);
 
   Progress progress("correlations", &output);
   request.progress = [&](uint64_t count) {
@@ -48,22 +52,6 @@ void extend(Call& call, Type type, bool is_random_ot, const channel::Hello& prot
   } else {
     silent::Records(description, silent::Stream(session, request)).write(output);
   }
-}
-
-void extend_cots(Call& call) {
-  const auto level = level_from(call);
-  extend(call, silent::cot_at(level), call.choice<bool>("output", {{"cot", false}, {"rot", true}}),
-         {.protocol = "cot-extend",
-          .parameters = {{"level", std::to_string(level)}, {"output", call.text("output")}}});
-}
-
-void extend_voles(Call& call) {
-  const auto type = call.choice<Type>("field", {{"p61", Type::p61},
-                                                {"gf128", Type::gf128},
-                                                {"gold384", Type::gold384},
-                                                {"bls-fr", Type::bls_fr}});
-  extend(call, type, false,
-         {.protocol = "vole-extend", .parameters = {{"field", call.text("field")}}});
 }
 
 Options options_around(const Options& own) {
@@ -84,19 +72,33 @@ Options options_around(const Options& own) {
 
 }  // namespace
 
+Extension cots_asked(Call& call) {
+  const unsigned level = level_from(call);
+  return extension_asked(call, silent::cot_at(level),
+                         {.protocol = "cot-extend",
+                          .parameters = {{"level", std::to_string(level)}, {"output", call.text("output")}}},
+                         call.choice<bool>("output", {{"cot", false}, {"rot", true}}));
+}
+
+Extension voles_asked(Call& call) {
+  const auto type = call.choice<Type>("field", {{"p61", Type::p61}, {"gf128", Type::gf128},
+                                                {"gold384", Type::gold384}, {"bls-fr", Type::bls_fr}});
+  return extension_asked(call, type, {.protocol = "vole-extend", .parameters = {{"field", call.text("field")}}});
+}
+
 Job cot_extend() {
   return {"cot-extend", "Make correlated or random OTs with a peer",
           options_around({
               {"output", "KIND", "cot, or rot for random OTs", 0, "cot"},
               level_option(),
           }),
-          extend_cots};
+          extend<cots_asked>};
 }
 
 Job vole_extend() {
   return {"vole-extend", "Make VOLE correlations with a peer",
           options_around({{"field", "FIELD", "p61, gf128, gold384 or bls-fr", Option::kRequired}}),
-          extend_voles};
+          extend<voles_asked>};
 }
 
 }  // namespace halftree::jobs

@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "halftree/jobs/keys/no_dealer.hpp"
-#include "halftree/jobs/run/call.hpp"
+#include "halftree/jobs/correlations/extension.hpp"
 #include "halftree/jobs/run/catalogue.hpp"
 #include "halftree/jobs/run/prefix.hpp"
 #include "halftree/triple/foleage.hpp"
@@ -90,9 +90,7 @@ void make_seed(Call& call, channel::Session& session, const Description& descrip
 }
 
 void make_from_cots(Call& call, channel::Session& session, const Description& description,
-                    file::Output& output) {
-  silent::Request request = silent::triple_request(description.party, description.count,
-                                                   base_ot_from(call), call.threads());
+ silent::Request request, file::Output& output) {
   Progress progress("triples", &output);
   request.progress = [&](uint64_t cots) {
     call.end_setup();
@@ -116,27 +114,31 @@ void run(Call& call) {
   if (ring && !has_peer(call)) return deal(call, *ring, count);
 
   Peer& peer = call.peer();
-  (void)base_ot_from(call);
+  const Extension asked = triples_asked(call);
   file::Output& output = call.open_output(Secrecy::secret, Content::binary);
   if (!ring && !call.has("compress")) output.require_room(3 * count / 8);
-  channel::Hello hello{.protocol = "triple-gen",
-                       .role = peer.role(),
-                       .parameters = {{"count", std::to_string(count)}}};
-  for (const char* name : {"method", "base-ot", "foleage-t"})
-    hello.parameters.push_back({name, call.text(name)});
-  const Foleage agreed = ring.value_or(Foleage{});
-  hello.parameters.push_back({"foleage-c", concat(+agreed.polynomials)});
-  hello.parameters.push_back({"scheme", std::string(name_of(agreed.scheme))});
-  channel::Session& session = peer.meet(hello);
+  channel::Session& session = peer.meet(asked.hello);
   if (ring) warn_of(*ring);  // Only now, as scripts take a listener's first line for its address.
 
   const Description description{peer.party(), count, ring,
                                 crypto::block_of(session.next_id("file"))};
   ring ? make_seed(call, session, description, *ring, output)
-       : make_from_cots(call, session, description, output);
+       : make_from_cots(call, session, description, asked.request, output);
 }
 
 }  // namespace
+
+Extension triples_asked(Call& call) {
+  const uint64_t count = count_asked(call, silent::kMaxTriples);
+  const Peer& peer = call.peer();
+  channel::Hello hello{.protocol = "triple-gen", .role = peer.role(), .parameters = {count_parameter(count)}};
+  for (const char* name : {"method", "base-ot", "foleage-t"})
+    hello.parameters.push_back({name, call.text(name)});
+  const Foleage agreed = foleage_from(call, count).value_or(Foleage{});
+  hello.parameters.push_back({"foleage-c", concat(+agreed.polynomials)});
+  hello.parameters.push_back({"scheme", std::string(name_of(agreed.scheme))});
+  return {silent::triple_request(peer.party(), count, base_ot_from(call), call.threads()), hello};
+}
 
 Job triple_gen() {
   return {
