@@ -39,15 +39,15 @@ set_property(SOURCE halftree/jobs/run/report.cpp halftree/jobs/all_bench.cpp
 
 # Only these files see instructions beyond the baseline.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  target_sources(halftree PRIVATE halftree/kernel/aesni.cpp halftree/kernel/vaes.cpp)
-  set_source_files_properties(halftree/kernel/aesni.cpp PROPERTIES
+  target_sources(halftree PRIVATE halftree/core/kernel/aesni.cpp halftree/core/kernel/vaes.cpp)
+  set_source_files_properties(halftree/core/kernel/aesni.cpp PROPERTIES
     COMPILE_OPTIONS "-maes;-mpclmul;-msse4.2")
-  set_source_files_properties(halftree/kernel/vaes.cpp PROPERTIES
+  set_source_files_properties(halftree/core/kernel/vaes.cpp PROPERTIES
     COMPILE_OPTIONS "-maes;-mpclmul;-mavx2;-mvaes;-mvpclmulqdq")
   set(backends portable aesni vaes)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
-  target_sources(halftree PRIVATE halftree/kernel/neon.cpp)
-  set_source_files_properties(halftree/kernel/neon.cpp PROPERTIES
+  target_sources(halftree PRIVATE halftree/core/kernel/neon.cpp)
+  set_source_files_properties(halftree/core/kernel/neon.cpp PROPERTIES
     COMPILE_OPTIONS "-march=armv8-a+crypto")
   set(backends portable neon)
 else()

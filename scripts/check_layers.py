@@ -10,16 +10,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 # A folder of lib/halftree includes only itself and those before it.
-LAYERS = (
-    *("base", "arith", "kernel", "crypto"),
-    *("file", "items", "channel"),
-    *("tree", "okvs", "lpn"),
-    *("fss", "avc"),
-    *("ot", "silent"),
-    *("dkg", "triple", "zk"),
-    *("oprf", "psi"),
-    *("net", "jobs", "api"),
-)
+GROUPS = {
+    "core": ("base", "arith", "kernel", "crypto"),
+    "io": ("file", "items", "channel", "net"),
+    "blocks": ("tree", "okvs", "lpn", "ot"),
+    "schemes": ("fss", "avc", "silent", "dkg", "triple", "zk", "oprf", "psi"),
+}
+LAYERS = (*(layer for group in GROUPS.values() for layer in group), "jobs", "api")
+JOBS = "lib/halftree/jobs"
 
 
 class Confined(NamedTuple):
@@ -31,19 +29,19 @@ class Confined(NamedTuple):
 
 
 CONFINED = (
-    Confined("intrinsics", r"\w*intrin\.h|arm_\w+\.h|cpuid\.h", ("lib/halftree/kernel",)),
-    Confined("asio", r"(boost/)?asio(\.hpp|/.*)", ("lib/halftree/net",)),
-    Confined("libssl", r"openssl/(ssl\w*|d?tls1|srtp|quic)\.h", ("lib/halftree/net",)),
-    Confined("CLI11", r"CLI/.*", ("cli/support",)),
-    Confined("spdlog", r"spdlog/.*", ("cli/support",)),
-    Confined("nlohmann_json", r"nlohmann/.*", ("cli/support", "lib/testing")),
+    Confined("intrinsics", r"\w*intrin\.h|arm_\w+\.h|cpuid\.h", ("lib/halftree/core/kernel",)),
+    Confined("asio", r"(boost/)?asio(\.hpp|/.*)", ("lib/halftree/io/net",)),
+    Confined("libssl", r"openssl/(ssl\w*|d?tls1|srtp|quic)\.h", ("lib/halftree/io/net",)),
+    Confined("CLI11", r"CLI/.*", ("cli/words",)),
+    Confined("spdlog", r"spdlog/.*", ("cli/console",)),
+    Confined("nlohmann_json", r"nlohmann/.*", (f"{JOBS}/run", "lib/testing")),
 )
 
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)[>"]')
 
 # The first folder of an included name, and the include path on which the build finds it.
 INCLUDE_PATHS = {"halftree": "lib", "testing": "lib"}
-INCLUDE_PATHS |= {"commands": "cli", "support": "cli", "fuzz": "cli"}
+INCLUDE_PATHS |= {"console": "cli", "words": "cli", "fuzz": "cli"}
 
 
 def is_under(path: str, *folders: str) -> bool:
@@ -55,7 +53,10 @@ def is_test(path: str) -> bool:
 
 
 def layer_of(path: str) -> str | None:
-    return path.split("/")[2] if is_under(path, "lib/halftree") else None
+    if not is_under(path, "lib/halftree"):
+        return None
+    top, *rest = path.split("/")[2:]
+    return rest[0] if rest and rest[0] in GROUPS.get(top, ()) else top
 
 
 def resolve(source: str, header: str, quoted: bool) -> str:
@@ -77,6 +78,15 @@ def objection(source: str, header: str, quoted: bool) -> str | None:
     if is_under(target, "lib/testing") and not is_test(source):
         return "only tests may include lib/testing"
     own, other = layer_of(source), layer_of(target)
+    if (
+        is_under(source, "cli")
+        and other
+        and not is_test(source)
+        and posixpath.dirname(target) != JOBS
+    ):
+        return f"cli may include only the headers of {JOBS} itself"
+    if other == "net" and is_under(source, "lib/halftree/blocks", "lib/halftree/schemes"):
+        return "a protocol sees a channel, and never the net"
     if own in LAYERS and other in LAYERS and LAYERS.index(other) > LAYERS.index(own):
         return f"{own} may not include {other}, which comes after it"
     return None

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Estimates the security of LPN sets: by default, those in lib/halftree/lpn/parameters.hpp.
+"""Estimates the security of LPN sets: by default, those in lib/halftree/blocks/lpn/parameters.hpp.
 
 Exits 0 if every set reaches its level, 1 if one does not, and 2 on bad input. The package
 lpn_attacks describes the attacks and gives their sources.
@@ -17,7 +17,7 @@ from pathlib import Path
 from lpn_attacks import algebraic, decoding, dual
 from lpn_attacks.problem import Field, Problem
 
-HEADER = Path(__file__).resolve().parent.parent / "lib/halftree/lpn/parameters.hpp"
+HEADER = Path(__file__).resolve().parent.parent / "lib/halftree/blocks/lpn/parameters.hpp"
 RUN_BITS = 40  # A run has at most 2^RUN_BITS outputs.
 STATISTICAL_BITS = 40
 DEFAULT_LEVEL = 128  # Of a set that names none.

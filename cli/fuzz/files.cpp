@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "fuzz/fuzz.hpp"
-#include "halftree/kernel/dispatch.hpp"
-#include "halftree/psi/journal.hpp"
-#include "halftree/psi/manifest.hpp"
+#include "halftree/core/kernel/dispatch.hpp"
+#include "halftree/schemes/psi/journal.hpp"
+#include "halftree/schemes/psi/manifest.hpp"
 
 namespace halftree::cli::fuzz {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "halftree/base/bytes.hpp"
+#include "halftree/core/base/bytes.hpp"
 
 namespace halftree::cli::fuzz {
 

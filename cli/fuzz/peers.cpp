@@ -6,9 +6,9 @@
 #include <map>
 
 #include "fuzz/fuzz.hpp"
-#include "halftree/channel/admission.hpp"
-#include "halftree/channel/hello.hpp"
-#include "halftree/net/connection.hpp"
+#include "halftree/io/channel/admission.hpp"
+#include "halftree/io/channel/hello.hpp"
+#include "halftree/io/net/connection.hpp"
 #include "testing/evidence/protocols.hpp"
 #include "testing/parties.hpp"
 

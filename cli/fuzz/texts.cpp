@@ -4,12 +4,12 @@
 #include <array>
 
 #include "fuzz/fuzz.hpp"
-#include "halftree/file/armor.hpp"
+#include "halftree/io/file/armor.hpp"
+#include "halftree/io/net/endpoint.hpp"
 #include "halftree/jobs/inert.hpp"
 #include "halftree/jobs/proofs/claims.hpp"
 #include "halftree/jobs/psi/label_column.hpp"
 #include "halftree/jobs/sets/set_options.hpp"
-#include "halftree/net/endpoint.hpp"
 
 namespace halftree::cli::fuzz {
 namespace {

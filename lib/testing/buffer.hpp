@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "halftree/base/block.hpp"
-#include "halftree/base/bytes.hpp"
+#include "halftree/core/base/block.hpp"
+#include "halftree/core/base/bytes.hpp"
 
 namespace halftree::testing {
 

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "halftree/arith/inversion.hpp"
-#include "halftree/crypto/bls12_381.hpp"
+#include "halftree/core/arith/inversion.hpp"
+#include "halftree/core/crypto/bls12_381.hpp"
 #include "testing/plain_field.hpp"
 
 namespace halftree::testing {

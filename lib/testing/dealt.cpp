@@ -1,6 +1,6 @@
 #include "testing/dealt.hpp"
 
-#include "halftree/fss/dealer.hpp"
+#include "halftree/schemes/fss/dealer.hpp"
 #include "testing/plain.hpp"
 
 namespace halftree::testing {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "halftree/fss/shape.hpp"
+#include "halftree/schemes/fss/shape.hpp"
 #include "testing/points.hpp"
 #include "testing/random.hpp"
 

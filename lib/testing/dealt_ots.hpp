@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "halftree/ot/random_ot.hpp"
+#include "halftree/blocks/ot/random_ot.hpp"
 #include "testing/editor.hpp"
 #include "testing/random.hpp"
 

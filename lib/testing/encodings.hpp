@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "halftree/psi/encoding.hpp"
-#include "halftree/psi/encoding_writer.hpp"
+#include "halftree/schemes/psi/encoding.hpp"
+#include "halftree/schemes/psi/encoding_writer.hpp"
 #include "testing/catch.hpp"
 #include "testing/curve.hpp"
 #include "testing/files.hpp"

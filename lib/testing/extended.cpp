@@ -1,7 +1,7 @@
 #include "testing/extended.hpp"
 
-#include "halftree/base/number.hpp"
-#include "halftree/silent/plan.hpp"
+#include "halftree/core/base/number.hpp"
+#include "halftree/schemes/silent/plan.hpp"
 #include "testing/files.hpp"
 #include "testing/plain_field.hpp"
 

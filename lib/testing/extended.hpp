@@ -4,7 +4,7 @@
 #include <array>
 #include <string>
 
-#include "halftree/silent/records.hpp"
+#include "halftree/schemes/silent/records.hpp"
 #include "testing/editor.hpp"
 
 namespace halftree::testing {

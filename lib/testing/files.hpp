@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "halftree/file/container.hpp"
-#include "halftree/file/descriptor.hpp"
+#include "halftree/io/file/container.hpp"
+#include "halftree/io/file/descriptor.hpp"
 #include "testing/buffer.hpp"
 
 namespace halftree::testing {

@@ -4,8 +4,8 @@
 #include <atomic>
 #include <map>
 
-#include "halftree/oprf/client.hpp"
-#include "halftree/oprf/service.hpp"
+#include "halftree/schemes/oprf/client.hpp"
+#include "halftree/schemes/oprf/service.hpp"
 #include "testing/editor.hpp"
 #include "testing/plain_gold.hpp"
 

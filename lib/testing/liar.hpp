@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "halftree/zk/circuit.hpp"
+#include "halftree/schemes/zk/circuit.hpp"
 
 namespace halftree::testing {
 

@@ -5,8 +5,8 @@
 #include <memory>
 #include <utility>
 
-#include "halftree/net/connection.hpp"
-#include "halftree/net/tcp.hpp"
+#include "halftree/io/net/connection.hpp"
+#include "halftree/io/net/tcp.hpp"
 
 namespace halftree::testing {
 

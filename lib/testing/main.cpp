@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "halftree/kernel/dispatch.hpp"
+#include "halftree/core/kernel/dispatch.hpp"
 #include "testing/catch.hpp"
 
 int main(int argc, char** argv) {

@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "halftree/zk/bristol.hpp"
+#include "halftree/schemes/zk/bristol.hpp"
 
 namespace halftree::testing {
 

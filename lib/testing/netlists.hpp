@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "halftree/zk/program.hpp"
+#include "halftree/schemes/zk/program.hpp"
 #include "testing/random.hpp"
 
 namespace halftree::testing {

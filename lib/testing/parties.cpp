@@ -3,8 +3,8 @@
 #include <thread>
 #include <vector>
 
-#include "halftree/base/number.hpp"
-#include "halftree/channel/memory.hpp"
+#include "halftree/core/base/number.hpp"
+#include "halftree/io/channel/memory.hpp"
 
 namespace halftree::testing {
 

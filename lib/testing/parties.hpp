@@ -8,7 +8,7 @@
 #include <optional>
 #include <string>
 
-#include "halftree/channel/session.hpp"
+#include "halftree/io/channel/session.hpp"
 
 namespace halftree::testing {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "halftree/arith/group.hpp"
+#include "halftree/core/arith/group.hpp"
 #include "testing/buffer.hpp"
 
 namespace halftree::testing::plain {

@@ -1,7 +1,7 @@
 // Vector commitments with every tree held whole, and hashed a node at a time.
 #pragma once
 
-#include "halftree/avc/avc.hpp"
+#include "halftree/schemes/avc/avc.hpp"
 #include "testing/plain_levels.hpp"
 
 namespace halftree::testing::plain {

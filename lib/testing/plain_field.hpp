@@ -5,8 +5,8 @@
 #include <array>
 #include <vector>
 
-#include "halftree/arith/prime_field.hpp"
-#include "halftree/kernel/gf128.hpp"
+#include "halftree/core/arith/prime_field.hpp"
+#include "halftree/core/kernel/gf128.hpp"
 #include "testing/random.hpp"
 
 namespace halftree::testing {

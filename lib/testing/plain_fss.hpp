@@ -5,7 +5,7 @@
 //   [from format version 2: the salt]
 #pragma once
 
-#include "halftree/fss/shape.hpp"
+#include "halftree/schemes/fss/shape.hpp"
 #include "testing/plain.hpp"
 
 namespace halftree::testing::plain {

@@ -1,6 +1,6 @@
 #include "testing/plain_prover.hpp"
 
-#include "halftree/crypto/field_stream.hpp"
+#include "halftree/core/crypto/field_stream.hpp"
 #include "testing/extended.hpp"
 #include "testing/plain_levels.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "halftree/zk/boolean_proof.hpp"
+#include "halftree/schemes/zk/boolean_proof.hpp"
 
 namespace halftree::testing::plain {
 

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <vector>
 
-#include "halftree/base/block.hpp"
+#include "halftree/core/base/block.hpp"
 
 namespace halftree::testing {
 

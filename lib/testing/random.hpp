@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <random>
 
-#include "halftree/arith/group.hpp"
-#include "halftree/crypto/random.hpp"
+#include "halftree/core/arith/group.hpp"
+#include "halftree/core/crypto/random.hpp"
 #include "testing/buffer.hpp"
 
 namespace halftree::testing {

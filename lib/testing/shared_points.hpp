@@ -4,8 +4,8 @@
 #include <array>
 #include <vector>
 
-#include "halftree/base/bits.hpp"
-#include "halftree/fss/evaluator.hpp"
+#include "halftree/core/base/bits.hpp"
+#include "halftree/schemes/fss/evaluator.hpp"
 #include "testing/random.hpp"
 
 namespace halftree::testing {

@@ -1,7 +1,7 @@
 #include "halftree/api/c_job.hpp"
 
+#include "halftree/io/net/lent.hpp"
 #include "halftree/jobs/process.hpp"
-#include "halftree/net/lent.hpp"
 
 using namespace halftree;       // NOLINT(google-build-using-namespace)
 using namespace halftree::api;  // NOLINT(google-build-using-namespace)

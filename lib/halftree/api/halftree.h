@@ -66,8 +66,9 @@ typedef struct halftree_job halftree_job;
 halftree_status halftree_job_new(const char* name, halftree_job** job, halftree_error* error);
 void halftree_job_free(halftree_job* job);
 
-/* These describe the job, and cannot fail: what is wrong with them fails its run. Each adds a value,
- * as repeating a flag does. What they point to, but for text, must last until the job is freed. */
+/* These describe the job, and cannot fail: what is wrong with them fails its run. Each adds a
+ * value, as repeating a flag does. What they point to, but for text, must last until the job is
+ * freed. */
 
 /* `value` is NULL for a switch. For an input or an output, it is a path. */
 void halftree_job_set(halftree_job* job, const char* option, const char* value);
@@ -75,8 +76,8 @@ void halftree_job_set(halftree_job* job, const char* option, const char* value);
 /* An input, in place of a file. */
 void halftree_job_input(halftree_job* job, const char* option, const void* data, size_t size);
 
-/* An output, in place of a file. Where the command adds an ending to a name, so does `option`, as in
- * "out.0" or "out.pub". If the run fails, all that was written is void. */
+/* An output, in place of a file. Where the command adds an ending to a name, so does `option`, as
+ * in "out.0" or "out.pub". If the run fails, all that was written is void. */
 void halftree_job_output(halftree_job* job, const char* option, halftree_buffer* buffer);
 void halftree_job_output_to(halftree_job* job, const char* option, halftree_write* write,
                             void* context);
@@ -141,8 +142,8 @@ halftree_status halftree_stream_open(halftree_job* job, halftree_stream** stream
 halftree_status halftree_stream_close(halftree_stream* stream, halftree_error* error);
 void halftree_stream_free(halftree_stream* stream);
 
-/* The size of `count` records, as in halftree-correlations(5). Triples are all of a, then of b, then
- * of c, each packed from the lowest bit into whole bytes. */
+/* The size of `count` records, as in halftree-correlations(5). Triples are all of a, then of b,
+ * then of c, each packed from the lowest bit into whole bytes. */
 size_t halftree_stream_bytes(const halftree_stream* stream, size_t count);
 
 /* `size` must be that. Large pulls are fastest into memory that is aligned to 16 bytes. */

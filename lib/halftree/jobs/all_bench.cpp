@@ -4,13 +4,13 @@
 #include <limits>
 #include <regex>
 
-#include "halftree/base/benchmark.hpp"
+#include "halftree/core/base/benchmark.hpp"
+#include "halftree/core/kernel/dispatch.hpp"
 #include "halftree/jobs/process.hpp"
 #include "halftree/jobs/run/call.hpp"
 #include "halftree/jobs/run/catalogue.hpp"
 #include "halftree/jobs/run/progress.hpp"
 #include "halftree/jobs/run/report.hpp"
-#include "halftree/kernel/dispatch.hpp"
 
 namespace halftree::jobs {
 namespace {

@@ -1,7 +1,7 @@
 #include "halftree/jobs/inert.hpp"
 
-#include "halftree/base/number.hpp"
-#include "halftree/items/utf8.hpp"
+#include "halftree/core/base/number.hpp"
+#include "halftree/io/items/utf8.hpp"
 
 namespace halftree::jobs {
 namespace {

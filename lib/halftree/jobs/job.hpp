@@ -10,9 +10,9 @@
 #include <string>
 #include <vector>
 
-#include "halftree/base/scope.hpp"
-#include "halftree/file/sink.hpp"
-#include "halftree/file/source.hpp"
+#include "halftree/core/base/scope.hpp"
+#include "halftree/io/file/sink.hpp"
+#include "halftree/io/file/source.hpp"
 
 namespace halftree::net {
 struct Loan;

@@ -1,8 +1,8 @@
 #include "halftree/jobs/key_ring.hpp"
 
-#include "halftree/fss/dealer.hpp"
-#include "halftree/fss/key_file.hpp"
 #include "halftree/jobs/keys/answer.hpp"
+#include "halftree/schemes/fss/dealer.hpp"
+#include "halftree/schemes/fss/key_file.hpp"
 
 namespace halftree::jobs {
 namespace {

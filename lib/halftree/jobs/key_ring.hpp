@@ -4,8 +4,8 @@
 #include <array>
 #include <variant>
 
-#include "halftree/file/sink.hpp"
-#include "halftree/fss/evaluator.hpp"
+#include "halftree/io/file/sink.hpp"
+#include "halftree/schemes/fss/evaluator.hpp"
 
 namespace halftree::jobs {
 

@@ -4,7 +4,7 @@
 #include <deque>
 #include <mutex>
 
-#include "halftree/base/error.hpp"
+#include "halftree/core/base/error.hpp"
 
 namespace halftree::jobs {
 namespace {

@@ -6,9 +6,9 @@
 #include <fstream>
 #include <string>
 
-#include "halftree/file/armor.hpp"
-#include "halftree/file/undo.hpp"
-#include "halftree/kernel/dispatch.hpp"
+#include "halftree/core/kernel/dispatch.hpp"
+#include "halftree/io/file/armor.hpp"
+#include "halftree/io/file/undo.hpp"
 
 namespace halftree::jobs {
 

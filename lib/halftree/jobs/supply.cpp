@@ -1,9 +1,9 @@
 #include "halftree/jobs/supply.hpp"
 
 #include "halftree/jobs/correlations/extension.hpp"
-#include "halftree/silent/chosen_ot.hpp"
-#include "halftree/silent/records.hpp"
-#include "halftree/silent/triples.hpp"
+#include "halftree/schemes/silent/chosen_ot.hpp"
+#include "halftree/schemes/silent/records.hpp"
+#include "halftree/schemes/silent/triples.hpp"
 
 namespace halftree::jobs {
 namespace {
@@ -31,7 +31,8 @@ struct Supply::State {
     } catch (const BadInput&) {
       throw;
     } catch (const std::exception& failure) {
-      ended = scope.stop.stop_requested() ? std::make_exception_ptr(Cancelled()) : std::current_exception();
+      ended = scope.stop.stop_requested() ? std::make_exception_ptr(Cancelled())
+                                          : std::current_exception();
       call->peer().abandon(fault_of(failure));
       std::rethrow_exception(ended);
     }
@@ -58,7 +59,8 @@ Supply::Supply(Job job, Request request) : state_(new State{request.scope}) {
   const Scope::Entry entry(state_->scope);
   Call& call = state_->call.emplace(job, std::move(request));
   const Extension asked = ask(call);
-  if (call.has("out") || call.has("compress") || (ask == triples_asked && call.text("method") != "cot"))
+  if (call.has("out") || call.has("compress") ||
+      (ask == triples_asked && call.text("method") != "cot"))
     throw BadInput("a stream writes no file and no seed; leave out `out`, `compress` and `method`");
   call.attempt([&] {
     channel::Session& session = *(state_->session = &call.peer().meet(asked.hello));
@@ -79,7 +81,8 @@ Supply::~Supply() {
 }
 
 size_t Supply::bytes_for(size_t count) const {
-  return state_->records ? count * state_->records->description().record_bytes() : 3 * ceil_div(count, 8);
+  return state_->records ? count * state_->records->description().record_bytes()
+                         : 3 * ceil_div(count, 8);
 }
 
 void Supply::next(size_t count, MutableBytes records) {
@@ -87,18 +90,23 @@ void Supply::next(size_t count, MutableBytes records) {
     if (state_->records) return state_->records->next(count, records);
     const size_t size = ceil_div(count, 8);
     silent::require_size(records, 3, size);
-    state_->triples->next(count, records.first(size), records.subspan(size, size), records.last(size));
+    state_->triples->next(count, records.first(size), records.subspan(size, size),
+                          records.last(size));
   });
 }
 
 Bytes Supply::delta() const { return state_->records ? state_->records->delta() : Bytes(); }
 
 void Supply::send(size_t count, size_t length, Bytes messages0, Bytes messages1) {
-  state_->attempt([&] { silent::send_chosen(*state_->session, state_->cots(), count, length, messages0, messages1); });
+  state_->attempt([&] {
+    silent::send_chosen(*state_->session, state_->cots(), count, length, messages0, messages1);
+  });
 }
 
 void Supply::receive(size_t count, size_t length, Bytes choices, MutableBytes messages) {
-  state_->attempt([&] { silent::receive_chosen(*state_->session, state_->cots(), count, length, choices, messages); });
+  state_->attempt([&] {
+    silent::receive_chosen(*state_->session, state_->cots(), count, length, choices, messages);
+  });
 }
 
 void Supply::close() {

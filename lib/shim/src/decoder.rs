@@ -1,5 +1,5 @@
 //! The decoders of the WHATWG Encoding Standard, from encoding_rs.
-//! `halftree/items/decoder.cpp` declares these functions, and uses no decoder past its end.
+//! `halftree/io/items/decoder.cpp` declares these functions, and uses no decoder past its end.
 
 use encoding_rs::{Decoder, DecoderResult, Encoding};
 

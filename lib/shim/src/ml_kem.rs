@@ -1,5 +1,5 @@
 //! ML-KEM (FIPS 203) from libcrux, which chooses AVX2, NEON or portable code at run time.
-//! `halftree/crypto/ml_kem.cpp` declares these functions, and checks the size of every buffer.
+//! `halftree/core/crypto/ml_kem.cpp` declares these functions, and checks the size of every buffer.
 
 macro_rules! export {
     ($set:ident, $generate:ident, $encapsulate:ident, $decapsulate:ident,

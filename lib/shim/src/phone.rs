@@ -1,6 +1,6 @@
 //! libphonenumber's numbering plans, from the phonenumber crate. Its parser is left out: it knows
 //! no lengths, and drops digits that belong to the number.
-//! `halftree/items/phone.cpp` declares these functions, and reads numbers with them.
+//! `halftree/io/items/phone.cpp` declares these functions, and reads numbers with them.
 
 use std::{collections::BTreeMap, sync::LazyLock, sync::OnceLock};
 

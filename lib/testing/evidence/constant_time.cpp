@@ -2,23 +2,23 @@
 // and replaces one function of it, ct::declassify. Only that and sending a message remove a taint.
 //
 //   halftree_constant_time [PREFIX]   runs the cases whose names start so, but for planted leaks
-#include "halftree/base/declassify.hpp"
+#include "halftree/core/base/declassify.hpp"
 
 #include <atomic>
 #include <iostream>
 
-#include "halftree/avc/avc.hpp"
-#include "halftree/base/number.hpp"
-#include "halftree/file/armor.hpp"
-#include "halftree/fss/dealer.hpp"
-#include "halftree/fss/pir.hpp"
-#include "halftree/net/channel_key.hpp"
-#include "halftree/oprf/keys.hpp"
-#include "halftree/psi/label.hpp"
-#include "halftree/psi/tagging.hpp"
-#include "halftree/silent/stream.hpp"
-#include "halftree/tree/pprf.hpp"
-#include "halftree/triple/foleage.hpp"
+#include "halftree/blocks/tree/pprf.hpp"
+#include "halftree/core/base/number.hpp"
+#include "halftree/io/file/armor.hpp"
+#include "halftree/io/net/channel_key.hpp"
+#include "halftree/schemes/avc/avc.hpp"
+#include "halftree/schemes/fss/dealer.hpp"
+#include "halftree/schemes/fss/pir.hpp"
+#include "halftree/schemes/oprf/keys.hpp"
+#include "halftree/schemes/psi/label.hpp"
+#include "halftree/schemes/psi/tagging.hpp"
+#include "halftree/schemes/silent/stream.hpp"
+#include "halftree/schemes/triple/foleage.hpp"
 #include "testing/evidence/protocols.hpp"
 #include "testing/evidence/secret_points.hpp"
 #include "testing/evidence/taint.hpp"

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "halftree/channel/session.hpp"
+#include "halftree/io/channel/session.hpp"
 
 namespace halftree::testing {
 

@@ -3,8 +3,8 @@
 
 #include <bit>
 
-#include "halftree/crypto/random.hpp"
-#include "halftree/fss/shape.hpp"
+#include "halftree/core/crypto/random.hpp"
+#include "halftree/schemes/fss/shape.hpp"
 
 namespace halftree::testing {
 

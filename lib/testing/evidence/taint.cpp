@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "halftree/base/declassify.hpp"
+#include "halftree/core/base/declassify.hpp"
 
 #ifdef HALFTREE_MSAN
 

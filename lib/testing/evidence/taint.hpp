@@ -2,7 +2,7 @@
 // report each branch and each address that depends on it.
 #pragma once
 
-#include "halftree/crypto/random.hpp"
+#include "halftree/core/crypto/random.hpp"
 
 namespace halftree::testing {
 

@@ -3,7 +3,7 @@
 #include "halftree/jobs/run/catalogue.hpp"
 #include "halftree/jobs/run/level.hpp"
 #include "halftree/jobs/run/progress.hpp"
-#include "halftree/silent/records.hpp"
+#include "halftree/schemes/silent/records.hpp"
 
 namespace halftree::jobs {
 namespace {
@@ -34,7 +34,8 @@ void extend(Call& call) {
   silent::Request& request = asked.request;
   Peer& peer = call.peer();
   file::Output& output = call.open_output(Secrecy::secret, Content::binary);
-  silent::Description description{request.type, request.role,  request.security, asked.is_random_ot, request.count, {}};
+  silent::Description description{request.type,       request.role,  request.security,
+                                  asked.is_random_ot, request.count, {}};
   if (!call.has("compress")) output.require_room(request.count * description.record_bytes());
   channel::Session& session = peer.meet(asked.hello);
 
@@ -74,16 +75,20 @@ Options options_around(const Options& own) {
 
 Extension cots_asked(Call& call) {
   const unsigned level = level_from(call);
-  return extension_asked(call, silent::cot_at(level),
-                         {.protocol = "cot-extend",
-                          .parameters = {{"level", std::to_string(level)}, {"output", call.text("output")}}},
-                         call.choice<bool>("output", {{"cot", false}, {"rot", true}}));
+  return extension_asked(
+      call, silent::cot_at(level),
+      {.protocol = "cot-extend",
+       .parameters = {{"level", std::to_string(level)}, {"output", call.text("output")}}},
+      call.choice<bool>("output", {{"cot", false}, {"rot", true}}));
 }
 
 Extension voles_asked(Call& call) {
-  const auto type = call.choice<Type>("field", {{"p61", Type::p61}, {"gf128", Type::gf128},
-                                                {"gold384", Type::gold384}, {"bls-fr", Type::bls_fr}});
-  return extension_asked(call, type, {.protocol = "vole-extend", .parameters = {{"field", call.text("field")}}});
+  const auto type = call.choice<Type>("field", {{"p61", Type::p61},
+                                                {"gf128", Type::gf128},
+                                                {"gold384", Type::gold384},
+                                                {"bls-fr", Type::bls_fr}});
+  return extension_asked(
+      call, type, {.protocol = "vole-extend", .parameters = {{"field", call.text("field")}}});
 }
 
 Job cot_extend() {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "halftree/jobs/run/call.hpp"
-#include "halftree/silent/extension.hpp"
+#include "halftree/schemes/silent/extension.hpp"
 
 namespace halftree::jobs {
 

@@ -2,8 +2,8 @@
 #include "halftree/jobs/run/catalogue.hpp"
 #include "halftree/jobs/run/container_file.hpp"
 #include "halftree/jobs/run/progress.hpp"
-#include "halftree/silent/records.hpp"
-#include "halftree/triple/triple_file.hpp"
+#include "halftree/schemes/silent/records.hpp"
+#include "halftree/schemes/triple/triple_file.hpp"
 
 namespace halftree::jobs {
 namespace {

@@ -1,11 +1,11 @@
 #include <cmath>
 
-#include "halftree/jobs/keys/no_dealer.hpp"
 #include "halftree/jobs/correlations/extension.hpp"
+#include "halftree/jobs/keys/no_dealer.hpp"
 #include "halftree/jobs/run/catalogue.hpp"
 #include "halftree/jobs/run/prefix.hpp"
-#include "halftree/triple/foleage.hpp"
-#include "halftree/triple/triple_file.hpp"
+#include "halftree/schemes/triple/foleage.hpp"
+#include "halftree/schemes/triple/triple_file.hpp"
 
 namespace halftree::jobs {
 namespace {
@@ -90,7 +90,7 @@ void make_seed(Call& call, channel::Session& session, const Description& descrip
 }
 
 void make_from_cots(Call& call, channel::Session& session, const Description& description,
- silent::Request request, file::Output& output) {
+                    silent::Request request, file::Output& output) {
   Progress progress("triples", &output);
   request.progress = [&](uint64_t cots) {
     call.end_setup();
@@ -131,7 +131,8 @@ void run(Call& call) {
 Extension triples_asked(Call& call) {
   const uint64_t count = count_asked(call, silent::kMaxTriples);
   const Peer& peer = call.peer();
-  channel::Hello hello{.protocol = "triple-gen", .role = peer.role(), .parameters = {count_parameter(count)}};
+  channel::Hello hello{
+      .protocol = "triple-gen", .role = peer.role(), .parameters = {count_parameter(count)}};
   for (const char* name : {"method", "base-ot", "foleage-t"})
     hello.parameters.push_back({name, call.text(name)});
   const Foleage agreed = foleage_from(call, count).value_or(Foleage{});

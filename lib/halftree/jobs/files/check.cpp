@@ -1,14 +1,14 @@
 #include <algorithm>
 #include <functional>
 
-#include "halftree/fss/key_file.hpp"
-#include "halftree/fss/pair.hpp"
 #include "halftree/jobs/run/call.hpp"
 #include "halftree/jobs/run/catalogue.hpp"
 #include "halftree/jobs/run/container_file.hpp"
 #include "halftree/jobs/run/progress.hpp"
-#include "halftree/silent/correlation_file.hpp"
-#include "halftree/triple/triple_file.hpp"
+#include "halftree/schemes/fss/key_file.hpp"
+#include "halftree/schemes/fss/pair.hpp"
+#include "halftree/schemes/silent/correlation_file.hpp"
+#include "halftree/schemes/triple/triple_file.hpp"
 
 namespace halftree::jobs {
 namespace {

@@ -1,16 +1,16 @@
 #include <algorithm>
 
-#include "halftree/avc/files.hpp"
-#include "halftree/base/bits.hpp"
+#include "halftree/core/base/bits.hpp"
+#include "halftree/io/net/channel_key.hpp"
 #include "halftree/jobs/run/catalogue.hpp"
 #include "halftree/jobs/run/container_file.hpp"
 #include "halftree/jobs/run/progress.hpp"
 #include "halftree/jobs/values/value_writer.hpp"
-#include "halftree/net/channel_key.hpp"
-#include "halftree/oprf/keys.hpp"
-#include "halftree/psi/query.hpp"
-#include "halftree/silent/correlation_file.hpp"
-#include "halftree/triple/triple_file.hpp"
+#include "halftree/schemes/avc/files.hpp"
+#include "halftree/schemes/oprf/keys.hpp"
+#include "halftree/schemes/psi/query.hpp"
+#include "halftree/schemes/silent/correlation_file.hpp"
+#include "halftree/schemes/triple/triple_file.hpp"
 
 namespace halftree::jobs {
 namespace {

@@ -1,9 +1,9 @@
+#include "halftree/io/net/channel_key.hpp"
 #include "halftree/jobs/keys/mask_key.hpp"
 #include "halftree/jobs/run/call.hpp"
 #include "halftree/jobs/run/catalogue.hpp"
-#include "halftree/net/channel_key.hpp"
-#include "halftree/oprf/keys.hpp"
-#include "halftree/psi/keys.hpp"
+#include "halftree/schemes/oprf/keys.hpp"
+#include "halftree/schemes/psi/keys.hpp"
 
 namespace halftree::jobs {
 namespace {

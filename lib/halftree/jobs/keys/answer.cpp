@@ -4,8 +4,8 @@
 #include <bit>
 #include <utility>
 
-#include "halftree/base/bits.hpp"
-#include "halftree/fss/multi_shape.hpp"
+#include "halftree/core/base/bits.hpp"
+#include "halftree/schemes/fss/multi_shape.hpp"
 
 namespace halftree::jobs {
 namespace {

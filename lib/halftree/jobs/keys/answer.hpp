@@ -15,11 +15,11 @@
 #include <span>
 #include <string>
 
-#include "halftree/crypto/hash.hpp"
-#include "halftree/fss/shape.hpp"
+#include "halftree/core/crypto/hash.hpp"
 #include "halftree/jobs/keys/mask_key.hpp"
 #include "halftree/jobs/keys/stamp.hpp"
-#include "halftree/psi/entry_sorter.hpp"
+#include "halftree/schemes/fss/shape.hpp"
+#include "halftree/schemes/psi/entry_sorter.hpp"
 
 namespace halftree::jobs {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "halftree/base/bits.hpp"
-#include "halftree/base/number.hpp"
+#include "halftree/core/base/bits.hpp"
+#include "halftree/core/base/number.hpp"
 #include "halftree/jobs/keys/share_reader.hpp"
 #include "halftree/jobs/run/catalogue.hpp"
 #include "halftree/jobs/run/progress.hpp"

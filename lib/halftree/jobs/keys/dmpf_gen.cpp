@@ -1,6 +1,4 @@
 // dmpf-gen and dmif-gen.
-#include "halftree/dkg/keys.hpp"
-#include "halftree/dkg/multi_keys.hpp"
 #include "halftree/jobs/keys/key_sink.hpp"
 #include "halftree/jobs/keys/keywords.hpp"
 #include "halftree/jobs/keys/no_dealer.hpp"
@@ -8,6 +6,8 @@
 #include "halftree/jobs/run/catalogue.hpp"
 #include "halftree/jobs/run/empty_input.hpp"
 #include "halftree/jobs/sets/set_options.hpp"
+#include "halftree/schemes/dkg/keys.hpp"
+#include "halftree/schemes/dkg/multi_keys.hpp"
 
 namespace halftree::jobs {
 namespace {

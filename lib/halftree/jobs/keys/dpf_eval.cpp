@@ -1,8 +1,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "halftree/base/pipeline.hpp"
-#include "halftree/fss/evaluator.hpp"
+#include "halftree/core/base/pipeline.hpp"
 #include "halftree/jobs/keys/dpf_eval_dot.hpp"
 #include "halftree/jobs/keys/key_jobs.hpp"
 #include "halftree/jobs/keys/keywords.hpp"
@@ -13,6 +12,7 @@
 #include "halftree/jobs/run/log.hpp"
 #include "halftree/jobs/run/progress.hpp"
 #include "halftree/jobs/sets/set_options.hpp"
+#include "halftree/schemes/fss/evaluator.hpp"
 
 namespace halftree::jobs {
 namespace {

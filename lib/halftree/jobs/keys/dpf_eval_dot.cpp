@@ -4,13 +4,13 @@
 #include <bit>
 #include <utility>
 
-#include "halftree/base/bits.hpp"
-#include "halftree/base/pipeline.hpp"
-#include "halftree/fss/pir.hpp"
+#include "halftree/core/base/bits.hpp"
+#include "halftree/core/base/pipeline.hpp"
 #include "halftree/jobs/keys/key_jobs.hpp"
 #include "halftree/jobs/keys/share_writer.hpp"
 #include "halftree/jobs/run/empty_input.hpp"
 #include "halftree/jobs/run/progress.hpp"
+#include "halftree/schemes/fss/pir.hpp"
 
 namespace halftree::jobs {
 namespace {

@@ -1,10 +1,8 @@
 // dpf-gen and dcf-gen.
 #include <algorithm>
 
-#include "halftree/base/pipeline.hpp"
-#include "halftree/dkg/keys.hpp"
-#include "halftree/fss/dealer.hpp"
-#include "halftree/items/lines.hpp"
+#include "halftree/core/base/pipeline.hpp"
+#include "halftree/io/items/lines.hpp"
 #include "halftree/jobs/keys/key_sink.hpp"
 #include "halftree/jobs/keys/no_dealer.hpp"
 #include "halftree/jobs/run/call.hpp"
@@ -12,6 +10,8 @@
 #include "halftree/jobs/run/empty_input.hpp"
 #include "halftree/jobs/run/progress.hpp"
 #include "halftree/jobs/values/fields.hpp"
+#include "halftree/schemes/dkg/keys.hpp"
+#include "halftree/schemes/fss/dealer.hpp"
 
 namespace halftree::jobs {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "halftree/base/secret.hpp"
+#include "halftree/core/base/secret.hpp"
 #include "halftree/jobs/keys/answer.hpp"
 #include "halftree/jobs/keys/key_source.hpp"
 #include "halftree/jobs/keys/points.hpp"

@@ -4,10 +4,10 @@
 #include <array>
 #include <vector>
 
-#include "halftree/crypto/random.hpp"
-#include "halftree/file/armor.hpp"
-#include "halftree/fss/key_file.hpp"
+#include "halftree/core/crypto/random.hpp"
+#include "halftree/io/file/armor.hpp"
 #include "halftree/jobs/run/call.hpp"
+#include "halftree/schemes/fss/key_file.hpp"
 
 namespace halftree::jobs {
 

@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
-#include "halftree/file/armor.hpp"
-#include "halftree/file/source.hpp"
-#include "halftree/fss/key_file.hpp"
-#include "halftree/items/lines.hpp"
+#include "halftree/io/file/armor.hpp"
+#include "halftree/io/file/source.hpp"
+#include "halftree/io/items/lines.hpp"
+#include "halftree/schemes/fss/key_file.hpp"
 
 namespace halftree::jobs {
 

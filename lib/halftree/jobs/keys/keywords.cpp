@@ -2,7 +2,7 @@
 
 #include "halftree/jobs/run/log.hpp"
 #include "halftree/jobs/sets/set_options.hpp"
-#include "halftree/psi/entry_sorter.hpp"
+#include "halftree/schemes/psi/entry_sorter.hpp"
 
 namespace halftree::jobs {
 namespace {

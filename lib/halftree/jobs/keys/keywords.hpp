@@ -2,9 +2,9 @@
 // Multi-Point Functions". A keyword's point is the top bits of its hash, in its kind's spelling.
 #pragma once
 
-#include "halftree/fss/multi_point.hpp"
 #include "halftree/jobs/keys/points.hpp"
 #include "halftree/jobs/run/arguments.hpp"
+#include "halftree/schemes/fss/multi_point.hpp"
 
 namespace halftree::jobs {
 

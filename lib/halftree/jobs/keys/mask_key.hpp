@@ -4,9 +4,9 @@
 #include <array>
 #include <cstdint>
 
-#include "halftree/base/secret.hpp"
-#include "halftree/crypto/random.hpp"
-#include "halftree/file/container.hpp"
+#include "halftree/core/base/secret.hpp"
+#include "halftree/core/crypto/random.hpp"
+#include "halftree/io/file/container.hpp"
 
 namespace halftree::jobs {
 

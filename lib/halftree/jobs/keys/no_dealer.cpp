@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "halftree/file/armor.hpp"
-#include "halftree/items/lines.hpp"
+#include "halftree/io/file/armor.hpp"
+#include "halftree/io/items/lines.hpp"
 #include "halftree/jobs/run/log.hpp"
 #include "halftree/jobs/values/fields.hpp"
 

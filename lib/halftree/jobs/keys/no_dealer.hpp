@@ -1,10 +1,10 @@
 // What dpf-gen, dcf-gen and dmpf-gen share when they run with a peer in place of a dealer.
 #pragma once
 
-#include "halftree/base/setting.hpp"
-#include "halftree/fss/key_file.hpp"
+#include "halftree/core/base/setting.hpp"
 #include "halftree/jobs/run/call.hpp"
 #include "halftree/jobs/run/progress.hpp"
+#include "halftree/schemes/fss/key_file.hpp"
 
 namespace halftree::jobs {
 

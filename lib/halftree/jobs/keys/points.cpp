@@ -4,7 +4,7 @@
 #include <array>
 #include <numeric>
 
-#include "halftree/base/number.hpp"
+#include "halftree/core/base/number.hpp"
 
 namespace halftree::jobs {
 namespace {

@@ -6,9 +6,9 @@
 #include <span>
 #include <string>
 
-#include "halftree/base/block.hpp"
-#include "halftree/file/spool.hpp"
-#include "halftree/items/lines.hpp"
+#include "halftree/core/base/block.hpp"
+#include "halftree/io/file/spool.hpp"
+#include "halftree/io/items/lines.hpp"
 #include "halftree/jobs/run/arguments.hpp"
 #include "halftree/jobs/values/fields.hpp"
 

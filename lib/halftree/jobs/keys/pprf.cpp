@@ -1,10 +1,10 @@
 // pprf-gen, pprf-puncture and pprf-eval.
-#include "halftree/tree/pprf.hpp"
+#include "halftree/blocks/tree/pprf.hpp"
 #include "halftree/jobs/run/log.hpp"
 
 #include <algorithm>
 
-#include "halftree/base/pipeline.hpp"
+#include "halftree/core/base/pipeline.hpp"
 #include "halftree/jobs/keys/points.hpp"
 #include "halftree/jobs/run/catalogue.hpp"
 #include "halftree/jobs/run/container_file.hpp"

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "halftree/base/bits.hpp"
-#include "halftree/file/armor.hpp"
-#include "halftree/file/container.hpp"
+#include "halftree/core/base/bits.hpp"
+#include "halftree/io/file/armor.hpp"
+#include "halftree/io/file/container.hpp"
 #include "halftree/jobs/values/fields.hpp"
 #include "halftree/jobs/values/npy.hpp"
 

@@ -5,10 +5,10 @@
 #include <optional>
 #include <string>
 
-#include "halftree/arith/group.hpp"
-#include "halftree/base/secret.hpp"
-#include "halftree/file/input.hpp"
-#include "halftree/items/lines.hpp"
+#include "halftree/core/arith/group.hpp"
+#include "halftree/core/base/secret.hpp"
+#include "halftree/io/file/input.hpp"
+#include "halftree/io/items/lines.hpp"
 #include "halftree/jobs/keys/stamp.hpp"
 #include "halftree/jobs/values/value_format.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "halftree/base/number.hpp"
+#include "halftree/core/base/number.hpp"
 
 namespace halftree::jobs {
 namespace {

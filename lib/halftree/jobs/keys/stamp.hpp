@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include "halftree/arith/group.hpp"
+#include "halftree/core/arith/group.hpp"
 
 namespace halftree::jobs {
 

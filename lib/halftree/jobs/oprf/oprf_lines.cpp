@@ -1,7 +1,7 @@
 #include "halftree/jobs/oprf/oprf_lines.hpp"
 
-#include "halftree/base/number.hpp"
-#include "halftree/base/pipeline.hpp"
+#include "halftree/core/base/number.hpp"
+#include "halftree/core/base/pipeline.hpp"
 #include "halftree/jobs/inert.hpp"
 #include "halftree/jobs/run/empty_input.hpp"
 #include "halftree/jobs/run/log.hpp"

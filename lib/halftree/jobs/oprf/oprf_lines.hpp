@@ -7,7 +7,7 @@
 #include "halftree/jobs/oprf/oprf_inputs.hpp"
 #include "halftree/jobs/run/call.hpp"
 #include "halftree/jobs/values/value_writer.hpp"
-#include "halftree/oprf/keys.hpp"
+#include "halftree/schemes/oprf/keys.hpp"
 
 namespace halftree::jobs {
 

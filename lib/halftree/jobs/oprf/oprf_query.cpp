@@ -1,13 +1,13 @@
 #include <ctime>
 
-#include "halftree/base/number.hpp"
+#include "halftree/core/base/number.hpp"
 #include "halftree/jobs/oprf/oprf_lines.hpp"
 #include "halftree/jobs/run/catalogue.hpp"
 #include "halftree/jobs/run/container_file.hpp"
 #include "halftree/jobs/run/log.hpp"
 #include "halftree/jobs/run/progress.hpp"
-#include "halftree/oprf/state_file.hpp"
-#include "halftree/oprf/trust.hpp"
+#include "halftree/schemes/oprf/state_file.hpp"
+#include "halftree/schemes/oprf/trust.hpp"
 
 namespace halftree::jobs {
 namespace {

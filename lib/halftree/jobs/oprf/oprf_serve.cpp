@@ -3,7 +3,7 @@
 #include "halftree/jobs/run/catalogue.hpp"
 #include "halftree/jobs/run/container_file.hpp"
 #include "halftree/jobs/run/serving.hpp"
-#include "halftree/oprf/service.hpp"
+#include "halftree/schemes/oprf/service.hpp"
 
 namespace halftree::jobs {
 namespace {

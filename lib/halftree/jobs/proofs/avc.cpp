@@ -1,5 +1,4 @@
 // avc-commit, avc-open and avc-verify.
-#include "halftree/avc/files.hpp"
 #include "halftree/jobs/run/call.hpp"
 #include "halftree/jobs/run/catalogue.hpp"
 #include "halftree/jobs/run/container_file.hpp"
@@ -8,6 +7,7 @@
 #include "halftree/jobs/run/progress.hpp"
 #include "halftree/jobs/values/fields.hpp"
 #include "halftree/jobs/values/value_writer.hpp"
+#include "halftree/schemes/avc/files.hpp"
 
 namespace halftree::jobs {
 namespace {

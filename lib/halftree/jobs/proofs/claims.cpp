@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "halftree/base/bits.hpp"
-#include "halftree/base/number.hpp"
-#include "halftree/items/lines.hpp"
+#include "halftree/core/base/bits.hpp"
+#include "halftree/core/base/number.hpp"
+#include "halftree/io/items/lines.hpp"
 #include "halftree/jobs/values/fields.hpp"
-#include "halftree/zk/boolean_proof.hpp"
-#include "halftree/zk/bristol.hpp"
+#include "halftree/schemes/zk/boolean_proof.hpp"
+#include "halftree/schemes/zk/bristol.hpp"
 
 namespace halftree::jobs {
 namespace {

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "halftree/file/source.hpp"
-#include "halftree/zk/statements.hpp"
+#include "halftree/io/file/source.hpp"
+#include "halftree/schemes/zk/statements.hpp"
 
 namespace halftree::jobs {
 

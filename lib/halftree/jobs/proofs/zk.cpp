@@ -4,7 +4,7 @@
 #include "halftree/jobs/run/catalogue.hpp"
 #include "halftree/jobs/run/level.hpp"
 #include "halftree/jobs/run/progress.hpp"
-#include "halftree/zk/boolean_proof.hpp"
+#include "halftree/schemes/zk/boolean_proof.hpp"
 
 namespace halftree::jobs {
 namespace {

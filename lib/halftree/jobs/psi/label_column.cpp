@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "halftree/base/number.hpp"
-#include "halftree/items/columns.hpp"
+#include "halftree/core/base/number.hpp"
+#include "halftree/io/items/columns.hpp"
 #include "halftree/jobs/inert.hpp"
 
 namespace halftree::jobs {

@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "halftree/items/csv.hpp"
+#include "halftree/io/items/csv.hpp"
 #include "halftree/jobs/run/arguments.hpp"
-#include "halftree/psi/query.hpp"
+#include "halftree/schemes/psi/query.hpp"
 
 namespace halftree::jobs {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "halftree/jobs/run/arguments.hpp"
-#include "halftree/psi/manifest.hpp"
+#include "halftree/schemes/psi/manifest.hpp"
 
 namespace halftree::jobs {
 

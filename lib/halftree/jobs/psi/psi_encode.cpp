@@ -1,12 +1,12 @@
 #include <filesystem>
 
-#include "halftree/base/number.hpp"
+#include "halftree/core/base/number.hpp"
 #include "halftree/jobs/psi/set_encoder.hpp"
 #include "halftree/jobs/run/catalogue.hpp"
 #include "halftree/jobs/run/container_file.hpp"
 #include "halftree/jobs/run/empty_input.hpp"
 #include "halftree/jobs/run/log.hpp"
-#include "halftree/psi/label.hpp"
+#include "halftree/schemes/psi/label.hpp"
 
 namespace halftree::jobs {
 namespace {

@@ -1,6 +1,6 @@
 #include <deque>
 
-#include "halftree/base/number.hpp"
+#include "halftree/core/base/number.hpp"
 #include "halftree/jobs/psi/set_encoder.hpp"
 #include "halftree/jobs/run/catalogue.hpp"
 #include "halftree/jobs/run/container_file.hpp"

@@ -8,9 +8,9 @@
 #include "halftree/jobs/run/progress.hpp"
 #include "halftree/jobs/sets/set_options.hpp"
 #include "halftree/jobs/values/row_printer.hpp"
-#include "halftree/psi/copies.hpp"
-#include "halftree/psi/last_serial.hpp"
-#include "halftree/psi/service.hpp"
+#include "halftree/schemes/psi/copies.hpp"
+#include "halftree/schemes/psi/last_serial.hpp"
+#include "halftree/schemes/psi/service.hpp"
 
 namespace halftree::jobs {
 namespace {

@@ -1,10 +1,10 @@
-#include "halftree/base/number.hpp"
+#include "halftree/core/base/number.hpp"
 #include "halftree/jobs/run/catalogue.hpp"
 #include "halftree/jobs/run/container_file.hpp"
 #include "halftree/jobs/run/log.hpp"
 #include "halftree/jobs/run/serving.hpp"
-#include "halftree/psi/publish.hpp"
-#include "halftree/psi/service.hpp"
+#include "halftree/schemes/psi/publish.hpp"
+#include "halftree/schemes/psi/service.hpp"
 
 namespace halftree::jobs {
 namespace {

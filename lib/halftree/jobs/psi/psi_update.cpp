@@ -1,12 +1,12 @@
 // psi-update, and psi-patch, which repeats it on a client's copy.
-#include "halftree/base/number.hpp"
+#include "halftree/core/base/number.hpp"
 #include "halftree/jobs/psi/pins.hpp"
 #include "halftree/jobs/psi/set_encoder.hpp"
 #include "halftree/jobs/run/catalogue.hpp"
 #include "halftree/jobs/run/container_file.hpp"
 #include "halftree/jobs/run/log.hpp"
 #include "halftree/jobs/run/progress.hpp"
-#include "halftree/psi/patch.hpp"
+#include "halftree/schemes/psi/patch.hpp"
 
 namespace halftree::jobs {
 namespace {

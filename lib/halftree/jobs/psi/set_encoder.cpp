@@ -2,7 +2,7 @@
 
 #include "halftree/jobs/run/log.hpp"
 #include "halftree/jobs/run/progress.hpp"
-#include "halftree/psi/label.hpp"
+#include "halftree/schemes/psi/label.hpp"
 
 namespace halftree::jobs {
 

@@ -4,9 +4,9 @@
 
 #include "halftree/jobs/run/empty_input.hpp"
 #include "halftree/jobs/sets/set_options.hpp"
-#include "halftree/psi/entry_sorter.hpp"
-#include "halftree/psi/part.hpp"
-#include "halftree/psi/tagging.hpp"
+#include "halftree/schemes/psi/entry_sorter.hpp"
+#include "halftree/schemes/psi/part.hpp"
+#include "halftree/schemes/psi/tagging.hpp"
 
 namespace halftree::jobs {
 

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "halftree/base/error.hpp"
+#include "halftree/core/base/error.hpp"
 #include "halftree/jobs/job.hpp"
 
 namespace halftree::jobs {

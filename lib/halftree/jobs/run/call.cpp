@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <bit>
 
-#include "halftree/base/pipeline.hpp"
+#include "halftree/core/base/pipeline.hpp"
+#include "halftree/core/kernel/dispatch.hpp"
 #include "halftree/jobs/process.hpp"
 #include "halftree/jobs/run/report.hpp"
-#include "halftree/kernel/dispatch.hpp"
 
 namespace halftree::jobs {
 namespace {

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "halftree/file/output.hpp"
+#include "halftree/io/file/output.hpp"
 #include "halftree/jobs/run/arguments.hpp"
 #include "halftree/jobs/run/log.hpp"
 #include "halftree/jobs/run/peer.hpp"

@@ -4,9 +4,9 @@
 #include <string>
 #include <utility>
 
-#include "halftree/file/armor.hpp"
-#include "halftree/file/container.hpp"
-#include "halftree/file/source.hpp"
+#include "halftree/io/file/armor.hpp"
+#include "halftree/io/file/container.hpp"
+#include "halftree/io/file/source.hpp"
 
 namespace halftree::jobs {
 

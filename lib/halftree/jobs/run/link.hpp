@@ -3,11 +3,11 @@
 
 #include <cstdint>
 
+#include "halftree/blocks/ot/base_ot.hpp"
+#include "halftree/io/net/endpoint.hpp"
+#include "halftree/io/net/lent.hpp"
+#include "halftree/io/net/settings.hpp"
 #include "halftree/jobs/run/arguments.hpp"
-#include "halftree/net/endpoint.hpp"
-#include "halftree/net/lent.hpp"
-#include "halftree/net/settings.hpp"
-#include "halftree/ot/base_ot.hpp"
 
 namespace halftree::jobs {
 

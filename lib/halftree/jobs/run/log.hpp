@@ -1,7 +1,7 @@
 // What a job says to the observer of its scope.
 #pragma once
 
-#include "halftree/base/scope.hpp"
+#include "halftree/core/base/scope.hpp"
 
 namespace halftree::jobs::log {
 

@@ -1,8 +1,8 @@
 #include "halftree/jobs/run/peer.hpp"
 
+#include "halftree/io/net/connection.hpp"
+#include "halftree/io/net/tcp.hpp"
 #include "halftree/jobs/run/log.hpp"
-#include "halftree/net/connection.hpp"
-#include "halftree/net/tcp.hpp"
 
 namespace halftree::jobs {
 namespace {

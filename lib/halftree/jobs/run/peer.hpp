@@ -4,8 +4,8 @@
 #include <memory>
 #include <optional>
 
-#include "halftree/channel/hello.hpp"
-#include "halftree/channel/session.hpp"
+#include "halftree/io/channel/hello.hpp"
+#include "halftree/io/channel/session.hpp"
 #include "halftree/jobs/run/link.hpp"
 
 namespace halftree::jobs {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "halftree/base/error.hpp"
+#include "halftree/core/base/error.hpp"
 
 namespace halftree::jobs {
 

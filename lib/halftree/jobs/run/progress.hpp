@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <string>
 
-#include "halftree/base/scope.hpp"
-#include "halftree/file/output.hpp"
+#include "halftree/core/base/scope.hpp"
+#include "halftree/io/file/output.hpp"
 
 namespace halftree::jobs {
 

@@ -4,8 +4,8 @@
 #include <functional>
 #include <string>
 
+#include "halftree/io/net/host.hpp"
 #include "halftree/jobs/run/call.hpp"
-#include "halftree/net/host.hpp"
 
 namespace halftree::jobs {
 

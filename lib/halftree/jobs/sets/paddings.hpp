@@ -2,8 +2,8 @@
 // owner may mean two things by them, and the kind `number` would make them one.
 #pragma once
 
-#include "halftree/crypto/hash.hpp"
-#include "halftree/psi/entry_sorter.hpp"
+#include "halftree/core/crypto/hash.hpp"
+#include "halftree/schemes/psi/entry_sorter.hpp"
 
 namespace halftree::jobs {
 

@@ -1,8 +1,8 @@
 // Rows that wait their turn, in bounded memory.
 #pragma once
 
-#include "halftree/file/spool.hpp"
-#include "halftree/items/table.hpp"
+#include "halftree/io/file/spool.hpp"
+#include "halftree/io/items/table.hpp"
 
 namespace halftree::jobs {
 

@@ -3,7 +3,7 @@
 #include <limits>
 #include <ranges>
 
-#include "halftree/items/phone.hpp"
+#include "halftree/io/items/phone.hpp"
 #include "halftree/jobs/run/log.hpp"
 
 namespace halftree::jobs {

@@ -1,8 +1,8 @@
 #include "halftree/jobs/sets/set_reader.hpp"
 
-#include "halftree/items/ascii.hpp"
-#include "halftree/items/unicode.hpp"
-#include "halftree/items/words.hpp"
+#include "halftree/io/items/ascii.hpp"
+#include "halftree/io/items/unicode.hpp"
+#include "halftree/io/items/words.hpp"
 
 namespace halftree::jobs {
 namespace {

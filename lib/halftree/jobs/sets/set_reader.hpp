@@ -6,9 +6,9 @@
 // that byte, so different cells never give one item, and a list of lines matches a column.
 #pragma once
 
-#include "halftree/items/cell_reader.hpp"
-#include "halftree/items/guess.hpp"
-#include "halftree/items/table.hpp"
+#include "halftree/io/items/cell_reader.hpp"
+#include "halftree/io/items/guess.hpp"
+#include "halftree/io/items/table.hpp"
 #include "halftree/jobs/sets/paddings.hpp"
 #include "halftree/jobs/sets/row_queue.hpp"
 

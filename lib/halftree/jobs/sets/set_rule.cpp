@@ -1,7 +1,7 @@
 // How a SetReader comes by its columns and its rule.
-#include "halftree/items/ascii.hpp"
-#include "halftree/items/unicode.hpp"
-#include "halftree/items/words.hpp"
+#include "halftree/io/items/ascii.hpp"
+#include "halftree/io/items/unicode.hpp"
+#include "halftree/io/items/words.hpp"
 #include "halftree/jobs/sets/set_reader.hpp"
 
 namespace halftree::jobs {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "halftree/base/number.hpp"
-#include "halftree/file/armor.hpp"
-#include "halftree/items/lines.hpp"
+#include "halftree/core/base/number.hpp"
+#include "halftree/io/file/armor.hpp"
+#include "halftree/io/items/lines.hpp"
 
 namespace halftree::jobs {
 namespace {

@@ -4,9 +4,9 @@
 #include <optional>
 #include <string_view>
 
-#include "halftree/arith/group.hpp"
-#include "halftree/base/block.hpp"
-#include "halftree/fss/shape.hpp"
+#include "halftree/core/arith/group.hpp"
+#include "halftree/core/base/block.hpp"
+#include "halftree/schemes/fss/shape.hpp"
 
 namespace halftree::jobs {
 

@@ -3,7 +3,7 @@
 #include <bit>
 #include <vector>
 
-#include "halftree/base/number.hpp"
+#include "halftree/core/base/number.hpp"
 
 namespace halftree::jobs {
 namespace {

@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <string>
 
-#include "halftree/arith/group.hpp"
-#include "halftree/file/input.hpp"
+#include "halftree/core/arith/group.hpp"
+#include "halftree/io/file/input.hpp"
 
 namespace halftree::jobs {
 

@@ -4,8 +4,8 @@
 
 #include <string_view>
 
-#include "halftree/base/secret.hpp"
-#include "halftree/file/output.hpp"
+#include "halftree/core/base/secret.hpp"
+#include "halftree/io/file/output.hpp"
 
 namespace halftree::jobs {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "halftree/base/bits.hpp"
-#include "halftree/base/number.hpp"
+#include "halftree/core/base/bits.hpp"
+#include "halftree/core/base/number.hpp"
 #include "halftree/jobs/values/npy.hpp"
 
 namespace halftree::jobs {

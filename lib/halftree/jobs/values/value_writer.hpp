@@ -3,9 +3,9 @@
 
 #include <cstdint>
 
-#include "halftree/arith/group.hpp"
-#include "halftree/base/block.hpp"
-#include "halftree/base/secret.hpp"
+#include "halftree/core/arith/group.hpp"
+#include "halftree/core/base/block.hpp"
+#include "halftree/core/base/secret.hpp"
 #include "halftree/jobs/run/call.hpp"
 #include "halftree/jobs/values/value_format.hpp"
 

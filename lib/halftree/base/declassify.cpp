@@ -1,4 +1,0 @@
-#include "halftree/base/declassify.hpp"
-
-// It is alone in its file, so that a linker passes this over for another.
-void halftree::ct::declassify(Bytes /*bytes*/) {}

@@ -1,0 +1,54 @@
+// VOLE over a large field, from the small VOLEs of "SoftSpokenOT": mac = key + value * Delta, with
+// random values. It costs an element of traffic for each digit, so it is for a few thousand.
+//
+// Either party may be malicious. A receiver that cheats can test bits of the digits, and for that
+// reason there are 128 more of them than Delta has. All correlations are made in one batch and
+// checked. Only then does the sender draw the coefficients that compress the digits into Delta, and
+// the digits are dropped. So whether this step passes or aborts says nothing of Delta. A later step
+// under the same Delta has leaks of its own: silent/extension.hpp gives those of the trees.
+#pragma once
+
+#include "halftree/blocks/ot/random_ot.hpp"
+
+namespace halftree::ot {
+
+/// A receiver's part of one correlation.
+template <class Field>
+struct Authenticated {
+  Field value;
+  Field mac;
+};
+
+template <class Field>
+struct VoleKeys {
+  Secret<Field> delta;
+  SecretVector<Field> keys;
+};
+
+/// For kernel::Gf128, and the fields of arith/prime_field.hpp.
+template <class Field>
+class BaseVole {
+ public:
+  /// Digits of 8 bits take half the traffic of 4, and eight times the work. By default only a
+  /// handful has them.
+  explicit BaseVole(size_t count, std::optional<unsigned> digit_bits = {})
+      : count_(count), digit_bits_(digit_bits.value_or(count <= 64 ? 8 : 4)) {}
+
+  /// The random OTs that it takes, in which the sender chooses.
+  size_t ots() const { return digits() * digit_bits_; }
+
+  /// These throw CheckFailed.
+  ///@{
+  VoleKeys<Field> send(channel::Session& session, Stock<ChosenOt>& ots) const;
+  SecretVector<Authenticated<Field>> receive(channel::Session& session,
+                                             Stock<OfferedOt>& ots) const;
+  ///@}
+
+ private:
+  size_t digits() const { return ceil_div(Field::kBits + 128, digit_bits_); }
+
+  size_t count_;
+  unsigned digit_bits_;
+};
+
+}  // namespace halftree::ot

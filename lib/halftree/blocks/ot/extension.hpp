@@ -1,0 +1,57 @@
+// Correlated OT by "SoftSpokenOT", with digits of four bits: 31 bits of traffic for each at level
+// 128, and 47 or 63 above.
+//
+// The sender has Delta and keys, and the receiver MACs, with mac = key ^ value * Delta. The lsb of
+// Delta is 1, that of a key 0, and so that of a MAC is its value, which is random.
+//
+// Either party may be malicious. Both of the paper's checks always run: on the trees
+// (small_vole.hpp) and on the VOLE. A receiver that cheats learns c bits of Delta with chance 2^-c,
+// and is otherwise caught. The sender gives out nothing before the check that covers it.
+#pragma once
+
+#include "halftree/blocks/ot/small_vole.hpp"
+
+namespace halftree::ot {
+
+/// The most that one call gives, as it holds them all.
+inline constexpr size_t kMaxExtension = size_t{1} << 22;
+
+template <AnyNode Node>
+class BasicExtensionSender {
+ public:
+  /// Takes a random OT for each bit of a node.
+  BasicExtensionSender(channel::Session& session, Stock<Chosen<Node>>& base_ots);
+  /// Runs base OTs of its own.
+  static BasicExtensionSender start(channel::Session& session, BaseOt kind);
+
+  const Node& delta() const { return *delta_; }
+
+  /// `count` more keys. Throws CheckFailed, after which this must not be used.
+  SecretVector<Node> extend(size_t count);
+
+ private:
+  channel::Session& session_;
+  BasicSmallVoles<Node> voles_;
+  Secret<Node> delta_;
+  uint64_t elements_used_ = 0;
+};
+
+template <AnyNode Node>
+class BasicExtensionReceiver {
+ public:
+  BasicExtensionReceiver(channel::Session& session, Stock<Offered<Node>>& base_ots);
+  static BasicExtensionReceiver start(channel::Session& session, BaseOt kind);
+
+  /// `count` more MACs.
+  SecretVector<Node> extend(size_t count);
+
+ private:
+  channel::Session& session_;
+  BasicSmallVoles<Node> voles_;
+  uint64_t elements_used_ = 0;
+};
+
+using ExtensionSender = BasicExtensionSender<Block>;
+using ExtensionReceiver = BasicExtensionReceiver<Block>;
+
+}  // namespace halftree::ot

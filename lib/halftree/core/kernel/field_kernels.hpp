@@ -1,0 +1,126 @@
+// GF(2^128), 2^61 - 1 and bit matrices, over a lane type. Contracts are in kernel.hpp.
+#pragma once
+
+#include "halftree/core/kernel/lanes.hpp"
+
+namespace halftree::kernel {
+
+/// A sum of products in GF(2^128), by Karatsuba's method, and reduced only at the end.
+template <class Lane>
+class ProductSum {
+ public:
+  /// Both words of the result are the XOR of the two of `a`.
+  HALFTREE_INLINE static Vec<Lane> middle_of(Vec<Lane> a) { return a ^ Lane::swap_halves(a); }
+
+  HALFTREE_INLINE void add(Vec<Lane> a, Vec<Lane> b, Vec<Lane> b_middle) {
+    low_ ^= Lane::multiply_low(a, b);
+    high_ ^= Lane::multiply_high(a, b);
+    middle_ ^= Lane::multiply_low(middle_of(a), b_middle);
+  }
+
+  /// x^128 is x^7 + x^2 + x + 1, which folds the top word and then the one below it.
+  HALFTREE_INLINE Vec<Lane> total() const {
+    const Vec<Lane> tail = splat<Lane>(0x87, 0x87);
+    const Vec<Lane> middle =
+        middle_ ^ low_ ^ high_ ^ Lane::low_to_high(high_) ^ Lane::multiply_high(high_, tail);
+    return low_ ^ Lane::low_to_high(middle) ^ Lane::multiply_high(middle, tail);
+  }
+
+ private:
+  Vec<Lane> low_{};
+  Vec<Lane> middle_{};
+  Vec<Lane> high_{};
+};
+
+template <class Lane>
+Block gf128_dot(const Block* a, const Block* b, size_t count) {
+  ProductSum<Lane> sum;
+  for_each_batch<Lane, 1>(count, [&](auto batch) HALFTREE_INLINE {
+    const Vec<Lane> factor = batch.load(b, 0);
+    sum.add(batch.used(batch.load(a, 0)), factor, sum.middle_of(factor));
+  });
+  return xor_of_blocks<Lane>(sum.total());
+}
+
+template <class Lane>
+void gf128_multiply(Block* a, const Block* b, size_t count) {
+  for_each_batch<Lane, 1>(count, [&](auto batch) HALFTREE_INLINE {
+    ProductSum<Lane> product;
+    const Vec<Lane> factor = batch.load(b, 0);
+    product.add(batch.load(a, 0), factor, product.middle_of(factor));
+    batch.store(a, 0, product.total());
+  });
+}
+
+inline constexpr uint64_t kP61 = (uint64_t{1} << 61) - 1;
+
+/// A congruent word below 2^61 + 8.
+template <class Words>
+HALFTREE_INLINE static inline Words p61_fold(Words a) {
+  return (a & kP61) + (a >> 61);
+}
+
+template <class Words>
+HALFTREE_INLINE static inline Words p61_reduce(Words a) {
+  const Words folded = p61_fold(a);
+  return (folded + ((folded + 1) >> 61)) & kP61;
+}
+
+template <class Lane>
+void p61_from_pads(const Block* pads, size_t pairs, uint64_t* elements) {
+  for_each_batch<Lane, 1>(pairs, [&]<class Batch>(Batch batch) HALFTREE_INLINE {
+    const Block* const first = pads + 3 * batch.first;
+    const Block* const last = first + 3 * (Batch::kItems - 1);
+    Vec<Lane> sum{};
+    for (size_t j = 0; j < 3; ++j) sum += p61_fold(Lane::join(first + j, last + j));
+    batch.store(reinterpret_cast<Block*>(elements), 0, p61_reduce(sum));
+  });
+}
+
+template <class Lane>
+Block p61_sum_pairs(const Block* pairs, uint32_t count, uint32_t hole) {
+  Finder<Lane> finder(hole);
+  Vec<Lane> sums{};
+  for_each_batch<Lane, 4>(count, [&]<class Batch>(Batch batch) HALFTREE_INLINE {
+    Vec<Lane> some{};
+    HALFTREE_UNROLL
+    for (size_t k = 0; k < Batch::kVectors; ++k)
+      some += Batch::used(batch.load(pairs, k)) & ~finder.next();
+    sums = p61_fold(sums + some);
+  });
+  uint64_t totals[2] = {};
+  for (size_t word = 0; word < 2 * Lane::kBlocks; ++word) totals[word % 2] += sums[word];
+  return {p61_reduce(totals[0]), p61_reduce(totals[1])};
+}
+
+/// Exchanges, between each two rows `kDistance` apart, the squares of bits off their diagonal.
+template <class Lane, size_t kDistance>
+HALFTREE_INLINE inline void exchange_squares(Vec<Lane> (&rows)[128]) {
+  constexpr uint64_t kLowHalves = ~uint64_t{0} / ((uint64_t{1} << kDistance) + 1);
+  for (size_t group = 0; group < 128; group += 2 * kDistance) {
+    for (size_t i = group; i < group + kDistance; ++i) {
+      const Vec<Lane> moved = (rows[i] >> kDistance ^ rows[i + kDistance]) & kLowHalves;
+      rows[i] ^= moved << kDistance;
+      rows[i + kDistance] ^= moved;
+    }
+  }
+  if constexpr (kDistance > 1) exchange_squares<Lane, kDistance / 2>(rows);
+}
+
+/// Eklundh's method, on a square of 128 by 128 bits in each block of a vector.
+template <class Lane>
+void transpose(const Block* columns, size_t stride, size_t blocks, Block* rows) {
+  Vec<Lane> square[128];
+  for_each_batch<Lane, 1>(blocks, [&](auto batch) HALFTREE_INLINE {
+    for (size_t i = 0; i < 64; ++i) {
+      const Vec<Lane> upper = batch.load(columns + i * stride, 0);
+      const Vec<Lane> lower = batch.load(columns + (64 + i) * stride, 0);
+      square[i] = Lane::low_words(upper, lower);
+      square[64 + i] = Lane::high_words(upper, lower);
+    }
+    exchange_squares<Lane, 32>(square);
+    for (size_t i = 0; i < 128; ++i) batch.scatter(rows + i, 128 * sizeof(Block), 0, square[i]);
+  });
+}
+
+}  // namespace halftree::kernel

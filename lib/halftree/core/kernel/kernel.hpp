@@ -1,0 +1,249 @@
+// The inner loops, compiled once per back end and chosen at run time. One call does one tile.
+//
+// All back ends give the same bytes, and none branches on or indexes by a node, a key or a path.
+// The interface is pointers and plain structs because a back end may call no inline function that
+// other code shares: the linker could keep the copy that was compiled for AVX.
+//
+// H is the CCR hash, H(x) = pi(sigma(S ^ x)) ^ sigma(S ^ x), and t(x) is the lsb of x. Inputs and
+// outputs do not overlap unless a comment allows it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "halftree/core/base/block.hpp"
+
+namespace halftree::kernel {
+
+/// An expanded AES key. It starts with the key itself; only its own back end reads the rest.
+struct AesKey {
+  Block round_keys[15];
+  size_t key_bytes;
+};
+
+struct HashKey {
+  const AesKey* pi;  ///< A public AES-128 key.
+  Block offset;      ///< S.
+  /// In place of those, what `expand_salts` made: item i of a job is then hashed under salt i. For
+  /// `hash`, `step` with words, and `fan_out` with no addends. `deal` takes nothing else.
+  const Block* each = nullptr;
+};
+
+/// What a salt expands to. Room for them is rounded up to an even number of salts.
+inline constexpr size_t kSaltBlocks = 11;
+
+/// How a block splits into words that add.
+enum class Addition : uint8_t { exclusive_or, u8, u16, u32, u64, u128 };
+
+inline constexpr size_t kMaxRowBytes = 512;
+
+/// Row i is H(nodes[i] ^ j) for j = first_tweak, first_tweak + 1, ..., cut to `row_bytes`, plus
+/// t(nodes[i]) * correction. It is then negated on request, and addends[i] is added to each block.
+struct FanOut {
+  const Block* nodes = nullptr;
+  size_t count = 0;
+  uint64_t first_tweak = 0;
+  size_t row_bytes = 0;                 ///< 1 to kMaxRowBytes.
+  const uint8_t* correction = nullptr;  ///< One row, or null for zeros.
+  Addition addition = Addition::exclusive_or;
+  bool negate = false;
+  const Block* addends = nullptr;  ///< Null for zeros.
+  uint8_t* rows = nullptr;         ///< With room to fill the last row up to whole blocks.
+};
+
+/// Word i is nodes[i] >> 1, plus t(nodes[i]) * correction, negated on request and cut to size.
+struct Truncate {
+  const Block* nodes = nullptr;
+  size_t count = 0;
+  size_t word_bytes = 0;  ///< 1, 2, 4 or 8.
+  uint64_t correction = 0;
+  bool exclusive_or = false;  ///< Whether words add without carries.
+  bool negate = false;
+  uint8_t* words = nullptr;
+};
+
+/// Goes `levels` down each of `count` paths, which may lie in different trees. The first step is
+/// nodes[i] = H(nodes[i]) ^ (bit `bit` of paths[i]) * nodes[i] ^ t(nodes[i]) * word i,
+/// and each later one takes the bit below, and the block that follows the word.
+struct Step {
+  Block* nodes = nullptr;
+  const Index* paths = nullptr;
+  size_t count = 0;
+  unsigned bit = 0;
+  unsigned levels = 1;
+  const uint8_t* const* keys = nullptr;  ///< Word i is at keys[i] + word_offset. Null for zeros.
+  size_t word_offset = 0;
+};
+
+/// Deals `levels` of `count` shared trees (Half-Tree, Figure 8, lines 5 to 7). Party 0's node is
+/// nodes[i], and party 1's is nodes[i] ^ deltas[i]; that holds again at each level.
+struct Deal {
+  Block* nodes = nullptr;
+  const Block* deltas = nullptr;
+  const Index* paths = nullptr;
+  size_t count = 0;
+  unsigned bit = 0;
+  unsigned levels = 1;
+  uint8_t* words[2] = {};  ///< Tree i's words go, for each party, to words[b] + i * word_stride.
+  size_t word_stride = 0;
+  Block* scratch = nullptr;  ///< `count` blocks, which are left holding secrets.
+};
+
+/// Hash j of node i is H(node ^ j) at level 192 or 256, and goes j nodes after hashes + i *
+/// node_stride.
+struct WideHash {
+  Block constants[2];
+  size_t node_bytes;  ///< 24 or 32.
+  const void* nodes;
+  size_t count;
+  size_t tweaks;
+  void* hashes;
+  size_t node_stride;  ///< In bytes.
+};
+
+/// Sum i is that of the rows starts[i] + j, for each j below `rows` whose bit is set in string i.
+/// Rows, strings and sums are all accessed up to 32 bytes past their ends.
+struct Selection {
+  const uint8_t* table = nullptr;
+  size_t stride = 0;
+  size_t row_bytes = 0;
+  size_t rows = 0;
+  const uint32_t* starts = nullptr;  ///< Public. Null for zeros.
+  const uint8_t* bits = nullptr;
+  size_t bits_stride = 0;
+  size_t count = 0;
+  Addition addition = Addition::exclusive_or;  ///< Any but u128.
+  uint8_t* sums = nullptr;
+};
+
+inline constexpr size_t kTweakBatch = 8;
+
+/// The tweakable hash under `key`, from the tweak `first` on. Under tweak i, it is H with no S, and
+/// with key ^ i as the AES key.
+struct Tweaks {
+  Block key;
+  uint64_t first = 0;
+};
+
+/// Hashes 64 * `words` COTs to a bit each: the lsb of the tweakable hash. Those are the `products`.
+/// With a Delta, a factor is what x ^ Delta's bit differs by, and without, the lsb of x.
+struct BitProducts {
+  const Block* cots = nullptr;
+  size_t words = 0;
+  const Block* delta = nullptr;
+  uint64_t* factors = nullptr;
+  uint64_t* products = nullptr;
+};
+
+/// 768 elements of F4, bit-sliced. Element i is low[i] + high[i] * w, where w^2 = w + 1.
+struct alignas(Block) F4Row {
+  uint8_t low[96];
+  uint8_t high[96];
+};
+
+inline constexpr size_t kPointBytes = 96;
+inline constexpr size_t kSha512Messages = 4;
+
+inline constexpr size_t kGatherWeight = 10;
+inline constexpr size_t kPlaceBytesPerRow = 32;
+inline constexpr size_t kGatherAhead = 8;
+
+/// Adds kGatherWeight rows of `secret` to each of `count` rows. For row i, entry j is row p of the
+/// secret, where p is the three bytes at places + i * kPlaceBytesPerRow + 3j, under `place_mask`.
+struct Gather {
+  const void* secret = nullptr;
+  size_t row_bytes = 0;
+  const uint8_t* places =
+      nullptr;  ///< Public, and for kGatherAhead rows more, which are prefetched.
+  uint32_t place_mask = 0;
+  const Block* coefficients = nullptr;  ///< In GF(2^128) only: one for each entry of each row.
+  void* rows = nullptr;
+  size_t count = 0;
+};
+
+struct Kernels {
+  const char* name;
+
+  /// Takes 16, 24 or 32 bytes.
+  void (*expand_key)(const uint8_t* key, size_t key_bytes, AesKey& expanded);
+  /// AES in ECB mode. `out` may be `in`.
+  void (*encrypt)(const AesKey& key, const Block* in, Block* out, size_t count);
+  /// out[i] is the encryption of the block `first`, with i added to its low word.
+  void (*encrypt_counters)(const AesKey& key, Block first, Block* out, size_t count);
+  /// Prepares a hash for each public salt, which is both its S and its key of pi.
+  void (*expand_salts)(const Block* salts, size_t count, Block* expanded);
+  /// out[i] = H(in[i]). `out` may be `in`.
+  void (*hash)(const HashKey& key, const Block* in, Block* out, size_t count);
+  /// Hashes in place, `sharing` blocks under each of `count` tweaks. `sharing` is 1 or 2, and
+  /// `count` a multiple of kTweakBatch.
+  void (*hash_tweaked)(const Tweaks& tweaks, Block* blocks, size_t count, size_t sharing);
+
+  void (*hash_wide)(const WideHash& job);
+
+  /// A cGGM level: x has the children H(x) and H(x) ^ x. Returns the XOR of the left children.
+  Block (*expand)(const HashKey& key, const Block* parents, Block* children, size_t count);
+  /// A level of a shared tree: as `expand`, with t(x) * correction added to both children.
+  void (*expand_shared)(const HashKey& key, const Block* parents, Block* children, size_t count,
+                        const uint8_t* correction);
+  void (*fan_out)(const HashKey& key, const FanOut& job);
+  void (*truncate)(const Truncate& job);
+  void (*step)(const HashKey& key, const Step& job);
+  void (*deal)(const HashKey& key, const Deal& job);
+
+  /// XORs values[0] and values[1] into pair `index` of `pairs`, by touching all of them.
+  void (*xor_into_pair)(Block* nodes, uint32_t pairs, uint32_t index, const Block* values);
+  /// Sets block `index` of `count` to `value`, by touching all of them.
+  void (*set_block)(Block* blocks, uint32_t count, uint32_t index, const Block& value);
+  /// Clears the bits of row i that lie outside [bounds[2i], bounds[2i + 1]), by touching all.
+  void (*keep_bits)(uint8_t* rows, size_t row_bytes, size_t count, const uint16_t* bounds);
+  /// XORs into `sum` those of `count` records whose bit in `selection` is set, reading all.
+  void (*xor_selected)(const uint8_t* records, size_t record_bytes, size_t count,
+                       const uint8_t* selection, uint8_t* sum);
+  void (*sum_selected)(const Selection& job);
+  /// Copies entry `index` of `count` curve points, each of kPointBytes, reading all.
+  void (*select_point)(const void* table, size_t count, uint64_t index, void* point);
+
+  /// The inner product in GF(2^128).
+  Block (*gf128_dot)(const Block* a, const Block* b, size_t count);
+  /// a[i] *= b[i] in GF(2^128).
+  void (*gf128_multiply)(Block* a, const Block* b, size_t count);
+  /// The inner product of polynomials of 3 or 4 `words`, in twice as many.
+  void (*carryless_dot)(const void* a, const void* b, size_t count, size_t words,
+                        uint64_t* product);
+  /// Takes each of `count` elements of arith::Gold384 from x to x^2 / 2^384, `times` times over.
+  void (*square_gold384)(uint64_t* elements, size_t count, unsigned times);
+  /// Each three blocks give two elements mod 2^61 - 1: the sums of their low and their high words.
+  void (*p61_from_pads)(const Block* pads, size_t pairs, uint64_t* elements);
+  /// Likewise sums the low and the high words of all `count` pairs but that at `hole`, which may
+  /// lie past them. It reads them all.
+  Block (*p61_sum_pairs)(const Block* pairs, uint32_t count, uint32_t hole);
+  /// Bit c of row r becomes bit r of column c, which has `blocks` blocks at columns + c * stride.
+  void (*transpose)(const Block* columns, size_t stride, size_t blocks, Block* rows);
+
+  void (*gather_bits)(const Gather& job);   ///< Rows of 1 or 4 blocks, under XOR.
+  void (*gather_p61)(const Gather& job);    ///< Rows of 1, 2, 4 or 8 elements.
+  void (*gather_gf128)(const Gather& job);  ///< Rows of 1, 2, 4 or 8 elements.
+  /// Interleaves `count` leaves, from number `first` on, of 1 or 4 trees. The lsb of each then says
+  /// whether it is its tree's noisy leaf.
+  void (*place_cot_noise)(const Block* const* leaves, const uint32_t* noisy, size_t trees,
+                          size_t first, size_t count, Block* rows);
+
+  void (*bit_products)(const Tweaks& tweaks, const BitProducts& job);
+  /// In each lane, takes the 3^n coefficients of a polynomial in n variables, of degree 2 in each,
+  /// to its values at all powers of w. The trits of a row's number are its exponents.
+  void (*f4_transform)(F4Row* rows, size_t count);
+  /// rows[i] *= factors[i], lane by lane.
+  void (*f4_multiply)(F4Row* rows, const F4Row* factors, size_t count);
+
+  /// Takes `blocks` blocks of each of kSha512Messages messages into its state.
+  void (*sha512_compress)(uint64_t (*states)[8], const uint8_t* const* messages, size_t blocks);
+  /// XXH3, 64 bits.
+  uint64_t (*checksum)(const uint8_t* data, size_t size, uint64_t seed);
+};
+
+extern const Kernels kPortable;
+extern const Kernels kAesni;
+extern const Kernels kVaes;
+extern const Kernels kNeon;
+
+}  // namespace halftree::kernel

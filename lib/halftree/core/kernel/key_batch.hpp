@@ -1,0 +1,139 @@
+// AES under many keys at once, for AesLane. lanes.hpp has the contracts.
+//
+// The schedule is sliced: a vector holds the same word of every key. So a word of FIPS 197, section
+// 5.2, is one XOR for all of them, and four words are transposed into round keys.
+#pragma once
+
+#include "halftree/core/kernel/lanes.hpp"
+
+namespace halftree::kernel {
+
+template <class Isa>
+struct Slices {
+  using Vec = typename Isa::Vec;
+
+  // Orders of bytes that the ShiftRows of a last round undoes. The second also does RotWord.
+  static constexpr uint64_t kInPlace[2] = {0x0b0e0104070a0d00, 0x0306090c0f020508};
+  static constexpr uint64_t kRotated[2] = {0x080f0205040b0e01, 0x00070a0d0c030609};
+
+  HALFTREE_INLINE static Vec substitute(Vec words, const uint64_t (&order)[2], Vec addend) {
+    return Isa::last_round(Isa::shuffle_bytes(words, Isa::broadcast(order)), addend);
+  }
+
+  // Of the 32-bit words in each place of four vectors. `out` may be `in`.
+  HALFTREE_INLINE static void transpose(const Vec* in, Vec* out) {
+    const Vec low[2] = {Isa::low_quarters(in[0], in[1]), Isa::low_quarters(in[2], in[3])};
+    const Vec high[2] = {Isa::high_quarters(in[0], in[1]), Isa::high_quarters(in[2], in[3])};
+    out[0] = Isa::low_words(low[0], low[1]);
+    out[1] = Isa::high_words(low[0], low[1]);
+    out[2] = Isa::low_words(high[0], high[1]);
+    out[3] = Isa::high_words(high[0], high[1]);
+  }
+};
+
+/// A key serves only a block or two, so each round's is used as it is made.
+template <class Isa>
+struct SlicedBlockKeys {
+  using Vec = typename Isa::Vec;
+  using S = Slices<Isa>;
+
+  template <size_t kCopies>
+  HALFTREE_INLINE void encrypt(const Vec (&keys)[4], Vec (&state)[kCopies][4]) const {
+    Vec words[4];
+    S::transpose(keys, words);
+    Vec sum = words[0] ^ words[1] ^ words[2] ^ words[3];
+    HALFTREE_UNROLL
+    for (size_t i = 0; i < 4 * kCopies; ++i) state[i / 4][i % 4] ^= keys[i % 4];
+    HALFTREE_UNROLL
+    for (uint64_t round = 1, constant = 1; round <= 10;
+         ++round, constant = constant << 1 ^ (constant >> 7) * 0x11b) {
+      // The last word comes first, as the next round waits on it alone.
+      Vec word = S::substitute(words[3], S::kRotated, sum ^ (constant << 32 | constant));
+      sum = words[1] ^ words[3];
+      HALFTREE_UNROLL
+      for (size_t i = 1; i <= 4; ++i) {
+        const Vec old = words[4 - i];
+        words[4 - i] = word;
+        word ^= old;
+      }
+      Vec round_keys[4];
+      S::transpose(words, round_keys);
+      HALFTREE_UNROLL
+      for (size_t i = 0; i < 4 * kCopies; ++i) {
+        Vec& vector = state[i / 4][i % 4];
+        vector = round < 10 ? Isa::full_round(vector, round_keys[i % 4])
+                            : Isa::last_round(vector, round_keys[i % 4]);
+      }
+    }
+  }
+};
+
+template <class Isa, size_t kKeyBytes>
+class SlicedKeyBatch {
+ public:
+  using Vec = typename Isa::Vec;
+  using S = Slices<Isa>;
+
+  explicit SlicedKeyBatch(const Block (&constants)[2]) {
+    for (size_t c = 0; c < 2; ++c) {
+      for (Vec& copy : constants_[c]) copy = Isa::broadcast(&constants[c]);
+      S::transpose(constants_[c], constants_[c]);
+    }
+  }
+  SlicedKeyBatch(const SlicedKeyBatch&) = delete;
+  SlicedKeyBatch& operator=(const SlicedKeyBatch&) = delete;
+
+  ~SlicedKeyBatch() {
+    __builtin_memset(round_keys_, 0, sizeof round_keys_);
+    asm volatile("" : : "r"(round_keys_) : "memory");
+  }
+
+  HALFTREE_INLINE void set(const Vec (&ends)[4]) {
+    Vec own[4];
+    S::transpose(ends, own);
+    Vec words[2][4 * (kRounds + 1)];
+    uint64_t constant = 1;
+#pragma GCC unroll 60
+    for (size_t i = 0; i < 4 * (kRounds + 1); ++i) {
+      HALFTREE_UNROLL
+      for (size_t c = 0; c < 2; ++c) {
+        Vec* const w = words[c];
+        if (i < kKeyWords) {
+          w[i] = i + 4 < kKeyWords ? own[i + 8 - kKeyWords] : constants_[c][i + 4 - kKeyWords];
+        } else if (i % kKeyWords == 0) {
+          w[i] =
+              S::substitute(w[i - 1], S::kRotated, w[i - kKeyWords] ^ (constant << 32 | constant));
+        } else if (kKeyWords == 8 && i % kKeyWords == 4) {
+          w[i] = S::substitute(w[i - 1], S::kInPlace, w[i - kKeyWords]);
+        } else {
+          w[i] = w[i - 1] ^ w[i - kKeyWords];
+        }
+        if (i % 4 == 3) S::transpose(&w[i - 3], round_keys_[i / 4][c]);
+      }
+      if (i > 0 && i % kKeyWords == 0) constant <<= 1;
+    }
+  }
+
+  HALFTREE_INLINE void encrypt(Vec (&state)[2][4]) const {
+    const auto each = [&](size_t round, auto step) HALFTREE_INLINE {
+      HALFTREE_UNROLL
+      for (size_t i = 0; i < 8; ++i) {
+        state[i / 4][i % 4] = step(state[i / 4][i % 4], round_keys_[round][i / 4][i % 4]);
+      }
+    };
+    each(0, [](Vec block, Vec key) HALFTREE_INLINE { return block ^ key; });
+#pragma GCC unroll 1
+    for (size_t round = 1; round < kRounds; ++round)
+      each(round, [](Vec block, Vec key) HALFTREE_INLINE { return Isa::full_round(block, key); });
+    each(kRounds, [](Vec block, Vec key) HALFTREE_INLINE { return Isa::last_round(block, key); });
+  }
+
+ private:
+  static constexpr size_t kKeyWords = kKeyBytes / 4;
+  static constexpr size_t kRounds = kKeyWords + 6;
+
+  Vec constants_[2][4];
+  Vec round_keys_[kRounds + 1][2][4];
+};
+
+}  // namespace halftree::kernel

@@ -1,0 +1,72 @@
+// Instantiates every kernel for one lane type.
+#pragma once
+
+// Inlined, xxHash is private to each back end, and uses that back end's vector width.
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "halftree/core/kernel/field_kernels.hpp"
+#include "halftree/core/kernel/gold384.hpp"
+#include "halftree/core/kernel/hash_kernels.hpp"
+#include "halftree/core/kernel/kernel.hpp"
+#include "halftree/core/kernel/leaf_kernels.hpp"
+#include "halftree/core/kernel/lpn_kernels.hpp"
+#include "halftree/core/kernel/scan_kernels.hpp"
+#include "halftree/core/kernel/select_kernels.hpp"
+#include "halftree/core/kernel/sha512_kernels.hpp"
+#include "halftree/core/kernel/tree_kernels.hpp"
+#include "halftree/core/kernel/triple_kernels.hpp"
+#include "halftree/core/kernel/tweak_kernels.hpp"
+#include "halftree/core/kernel/wide_kernels.hpp"
+
+namespace halftree::kernel {
+
+template <class Lane>
+uint64_t checksum(const uint8_t* data, size_t size, uint64_t seed) {
+  return XXH3_64bits_withSeed(data, size, seed);
+}
+
+template <class Lane>
+consteval Kernels make_kernels(
+    const char* name, decltype(Kernels::square_gold384) square_gold384 = square_gold384_plain) {
+  return {
+      .name = name,
+      .expand_key = Lane::expand_key,
+      .encrypt = encrypt<Lane>,
+      .encrypt_counters = encrypt_counters<Lane>,
+      .expand_salts = expand_salts<Lane>,
+      .hash = hash<Lane>,
+      .hash_tweaked = hash_tweaked<Lane>,
+      .hash_wide = hash_wide<Lane>,
+      .expand = expand<Lane>,
+      .expand_shared = expand_shared<Lane>,
+      .fan_out = fan_out<Lane>,
+      .truncate = truncate<Lane>,
+      .step = step<Lane>,
+      .deal = deal<Lane>,
+      .xor_into_pair = xor_into_pair<Lane>,
+      .set_block = set_block<Lane>,
+      .keep_bits = keep_bits<Lane>,
+      .xor_selected = xor_selected<Lane>,
+      .sum_selected = sum_selected<Lane>,
+      .select_point = select_point<Lane>,
+      .gf128_dot = gf128_dot<Lane>,
+      .gf128_multiply = gf128_multiply<Lane>,
+      .carryless_dot = carryless_dot<Lane>,
+      .square_gold384 = square_gold384,
+      .p61_from_pads = p61_from_pads<Lane>,
+      .p61_sum_pairs = p61_sum_pairs<Lane>,
+      .transpose = transpose<Lane>,
+      .gather_bits = gather_bits<Lane>,
+      .gather_p61 = gather_p61<Lane>,
+      .gather_gf128 = gather_gf128<Lane>,
+      .place_cot_noise = place_cot_noise<Lane>,
+      .bit_products = bit_products<Lane>,
+      .f4_transform = f4_transform<Lane>,
+      .f4_multiply = f4_multiply<Lane>,
+      .sha512_compress = sha512_compress<Lane>,
+      .checksum = checksum<Lane>,
+  };
+}
+
+}  // namespace halftree::kernel

@@ -1,0 +1,57 @@
+// The client's side of one connection. Its calls throw CheckFailed at a cheat, and PeerError at a
+// refusal or a broken line.
+#pragma once
+
+#include "halftree/schemes/oprf/offline.hpp"
+#include "halftree/schemes/oprf/online.hpp"
+#include "halftree/schemes/oprf/request.hpp"
+
+namespace halftree::oprf {
+
+class Client {
+ public:
+  /// Receives the server's public key.
+  explicit Client(channel::Session& session);
+
+  /// It is the server's word, until an offline phase in malicious mode has proved it.
+  const PublicKey& key() const { return key_; }
+
+  /// Throws CheckFailed unless that is `expected`, which came from `source`.
+  void require_key(const PublicKey& expected, std::string_view source) const;
+
+  /// How many evaluations this connection has in stock.
+  size_t stocked() const { return stock_.size(); }
+
+  /// Replaces the stock by one of up to order.count. The server counts `waiting` inputs against its
+  /// limits first, so that a query that is too large is refused before the work.
+  void restock(Order order, uint64_t waiting);
+
+  struct Prepared {
+    ClientStock stock;
+    Receipt receipt;
+  };
+
+  /// Makes a stock for later connections.
+  Prepared prepare(const Order& order);
+
+  /// If the server grants it, `rows` become the stock. They are those of a prepared one from number
+  /// `first` on, and up to kMaxBatch. Nothing of them is sent until the server has removed its own.
+  channel::Admission claim(const Ticket& ticket, uint64_t first, ClientStock rows);
+
+  /// Spends stock on 1 to kMaxBatch inputs. The result has been checked, and needs only finishing.
+  Evaluation evaluate(std::span<const Field> inputs);
+
+  /// Tells the server that this is all.
+  void finish();
+
+ private:
+  void send(const Request& request) {
+    session_.channel().send_value(channel::Message::oprf_request, request);
+  }
+
+  channel::Session& session_;
+  PublicKey key_;
+  ClientStock stock_;
+};
+
+}  // namespace halftree::oprf

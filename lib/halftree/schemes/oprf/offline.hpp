@@ -1,0 +1,48 @@
+// The offline phase of 2PC-Gold with a key that the server chose: Figure 6 and sections 3.4, 5.3
+// and 6.1 of the paper.
+//
+// It starts with a VOLE under a fresh Delta of the server's, with every check, whatever the client
+// has asked for. It ends with key - Delta, so until then no abort can say anything of the key.
+//
+// Against a malicious server, three flights come in between, over a second VOLE the other way. Its
+// noise hides the key, and a client can test guesses at it, so it takes lpn::kGuardedSets.
+//
+//  1. The server commits to its key, to Delta, and for each evaluation to v, a mask and mask * v.
+//     It proves that each mask is a 2^128th power, and that the key has two leading zero bits and
+//     gives the public key. The challenges are by Fiat-Shamir.
+//  2. The client opens a random sum of its correlations, masked by a spare one (step 5e).
+//  3. The server checks that, and shows that its commitments agree with it, and with key - Delta.
+//
+// The paper commits to v, and proves a product for each reply. With mask * v committed here, a
+// reply is linear in commitments, and the online phase needs no proof and no further correlation.
+#pragma once
+
+#include "halftree/core/base/setting.hpp"
+#include "halftree/io/channel/session.hpp"
+#include "halftree/schemes/oprf/keys.hpp"
+#include "halftree/schemes/oprf/stock.hpp"
+#include "halftree/schemes/zk/circuit.hpp"
+
+namespace halftree::oprf {
+
+/// Both parties give the same.
+struct Order {
+  uint64_t count;  ///< 1 to kMaxStock.
+  Security security = Security::malicious;
+  Setting setting{};  ///< Progress is in evaluations.
+
+  /// A mask is proved in steps of 2^phi, for phi = 1, 2, 4 or 8. Steps cost traffic and
+  /// correlations, and their degree costs the prover's time.
+  unsigned phi = 4;
+
+  /// Any further statement about the key that a malicious server must prove.
+  std::function<void(zk::Circuit&, const zk::Wire& key)> relation{};
+};
+
+/// These throw CheckFailed. Against a malicious server, the client's stock is for `key` alone.
+///@{
+ServerStock prepare_as_server(channel::Session& session, const Order& order, const SecretKey& key);
+ClientStock prepare_as_client(channel::Session& session, const Order& order, const PublicKey& key);
+///@}
+
+}  // namespace halftree::oprf

@@ -1,0 +1,58 @@
+// The oblivious VUF of "Actively Secure Private Set Intersection in the Client-Server Setting",
+// sections 2.2 and 5.3. A client gets F(y) for its inputs, and the server learns only their number.
+// Either party may be malicious.
+//
+// For each y the server draws phi1 and the client phi2. Two multiplications, in both of which the
+// client receives, share sk * phi2 and phi1 * y. With them the parties open
+// v = (phi1 + phi2)(sk + y), and the server's g1 * phi1 / v and the client's g1 * phi2 / v add up
+// to F(y).
+//
+// One check is added to the paper's. Knowing v, a server can work out phi2 from a guess at y, and
+// so make up for a false v in its point. The result verifies just if the guess is right, and the
+// abort tells it which. So here the second multiplication is by a random b, and the server commits
+// to g1 * phi1 and to its share before the client sends y - b. Whether a run aborts then does not
+// depend on y.
+//
+// The server's Delta gives away sk, so each batch's OTs are shielded: see ot/shielded.hpp. They
+// start from one extension that runs the other way.
+#pragma once
+
+#include "halftree/blocks/ot/extension.hpp"
+#include "halftree/schemes/psi/vuf.hpp"
+
+namespace halftree::psi {
+
+/// The most inputs of one batch, which takes a few round trips. Both parties give the same size.
+inline constexpr size_t kVufBatch = 512;
+
+class VufServer {
+ public:
+  /// Runs the base OTs. `session` and `secret` must outlive this.
+  VufServer(channel::Session& session, ot::BaseOt base_ot, const Scalar& secret);
+
+  /// Throws CheckFailed, after which this must not be used.
+  void answer(size_t count);
+
+ private:
+  channel::Session& session_;
+  const Scalar& secret_;
+  ot::ExtensionReceiver setup_;
+};
+
+class VufClient {
+ public:
+  /// Runs the base OTs. `session` must outlive this.
+  VufClient(channel::Session& session, ot::BaseOt base_ot, const G2& key, unsigned threads = 1);
+
+  /// The verified values. Throws CheckFailed for all inputs or for none, and must then not be used.
+  /// The inputs must be hashes that take in the key: the server would recognise -sk.
+  SecretVector<G1> query(std::span<const Scalar> inputs);
+
+ private:
+  channel::Session& session_;
+  G2 key_;
+  unsigned threads_;
+  ot::ExtensionSender setup_;
+};
+
+}  // namespace halftree::psi

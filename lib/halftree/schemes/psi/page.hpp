@@ -1,0 +1,51 @@
+// The pages of an encoding's tree. halftree-encodings(5) gives the bytes. Readers throw BadInput.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "halftree/schemes/psi/keys.hpp"
+
+namespace halftree::psi {
+
+/// Where a page lies, and what it must hash to.
+struct Link {
+  static constexpr size_t kBytes = 60;
+
+  Tag first;  ///< The least tag under it.
+  uint64_t offset;
+  uint32_t size;  ///< Of its frame.
+  crypto::Digest hash;
+
+  static Link read(ByteReader& reader);
+  void write(ByteWriter& writer) const;
+};
+
+crypto::Digest hash_of_page(Bytes page);
+
+/// A leaf holds up to 65535 sorted tags, as Rice codes of their gaps. Its link has the first.
+///@{
+std::vector<uint8_t> write_leaf(std::span<const Tag> tags);
+std::vector<Tag> read_leaf(Bytes page, Tag first, unsigned tag_bits);
+///@}
+
+/// A whole leaf: that code, and then a seal of `seal_bytes` for each tag. It is a view of its page.
+struct Leaf {
+  Leaf(Bytes page, Tag first, unsigned tag_bits, size_t seal_bytes);
+
+  Bytes seal(size_t i) const {
+    const size_t size = seals.size() / tags.size();
+    return seals.subspan(i * size, size);
+  }
+
+  std::vector<Tag> tags;
+  Bytes seals;
+};
+
+/// An index at `level`, from 1, links to pages of the level below, in ascending order.
+///@{
+std::vector<uint8_t> write_index(std::span<const Link> links, unsigned level);
+std::vector<Link> read_index(Bytes page, Tag first, unsigned level);
+///@}
+
+}  // namespace halftree::psi

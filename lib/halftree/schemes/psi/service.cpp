@@ -1,0 +1,199 @@
+#include "halftree/schemes/psi/service.hpp"
+
+#include <algorithm>
+
+#include "halftree/core/base/number.hpp"
+#include "halftree/core/crypto/field_stream.hpp"
+#include "halftree/schemes/psi/oblivious_vuf.hpp"
+#include "halftree/schemes/psi/vole_vuf.hpp"
+
+namespace halftree::psi {
+namespace {
+
+using channel::Message;
+using Verdict = channel::Admission::Verdict;
+
+constexpr size_t kPieceBytes = size_t{256} << 10;
+
+struct Offer {
+  std::array<uint8_t, Manifest::kMostBytes> padded_manifest;
+  uint16_t manifest_bytes;
+  crypto::ed25519::Signature is_current;
+
+  static Offer of(Bytes manifest, const crypto::ed25519::Signature& is_current) {
+    Offer offer{{}, static_cast<uint16_t>(manifest.size()), is_current};
+    copy_bytes(offer.padded_manifest.data(), manifest);
+    return offer;
+  }
+
+  Bytes manifest() const {
+    ByteReader reader(padded_manifest);
+    const Bytes bytes = reader.take(manifest_bytes);
+    if (std::ranges::any_of(reader.rest(), std::identity())) throw BadInput("its padding is wrong");
+    return bytes;
+  }
+};
+
+struct Request {
+  uint64_t count;
+  Protocol protocol;
+  uint16_t base_ot;
+  uint16_t fetch;
+};
+
+// Calls action(first, size) for each `most` of `count`.
+template <class Action>
+void for_each_piece(uint64_t count, size_t most, Action action) {
+  for (uint64_t first = 0; first < count; first += most) {
+    action(first, std::min<uint64_t>(most, count - first));
+  }
+}
+
+// The most memory that a server takes for a query. The list of its keys may be copied as it grows.
+uint64_t bytes_for(Protocol protocol, uint64_t count) {
+  return protocol == Protocol::vole ? (uint64_t{16} << 20) + 2 * count * sizeof(Scalar)
+                                    : uint64_t{48} << 20;
+}
+
+channel::Admission decide(const Service& service, const Request& request) {
+  if (request.fetch > 1) throw PeerError("the peer broke the protocol: its request is malformed");
+  if (service.protocol ? request.protocol != service.protocol : request.protocol > Protocol::vole)
+    return {Verdict::protocol_not_offered};
+  if (!ot::is_offered(request.base_ot, service.base_ot)) return {Verdict::base_ot_not_offered};
+  if (request.fetch != 0) service.provisions.add_fetch(service.encoding.bytes().size());
+  return service.admit(request.count);
+}
+
+// That `manifest` is the one which is served in this session.
+crypto::Digest claim_of(const channel::Session& session, const Manifest& manifest) {
+  return crypto::Sha256("halftree PSI current")
+      .write(session.id())
+      .write(manifest.digest())
+      .finish();
+}
+
+Manifest receive_manifest(channel::Session& session, const PublicKey& key) {
+  const auto offer = session.channel().receive_value<Offer>(Message::psi_manifest);
+  if (const auto shown = load<PublicKey>(offer.padded_manifest.data()); shown != key) {
+    throw CheckFailed("the server has another key (", to_hex(bytes_in(shown.id())),
+                      ") than the public key that was given (", to_hex(bytes_in(key.id())),
+                      "); check the address, or get its current public key if it has been rotated");
+  }
+  Manifest manifest;
+  try {
+    manifest = Manifest::open(offer.manifest());
+  } catch (const Error& error) {
+    throw CheckFailed("the server's encoding: ", error.what());
+  }
+  if (!crypto::ed25519::verify(key.signer, claim_of(session, manifest), offer.is_current)) {
+    throw CheckFailed(
+        "the key's owner has not signed that this encoding is current: the server is an impostor, "
+        "or the line is tampered with");
+  }
+  return manifest;
+}
+
+}  // namespace
+
+channel::Hello hello_for(unsigned party) {
+  return {.protocol = "psi", .role = {party, {"psi-serve", "psi-query"}, "the command"}};
+}
+
+uint64_t padded_count(uint64_t rows) {
+  if (rows <= 10) return rows;
+  uint64_t step = 10;
+  while (rows / step >= 100) step *= 10;
+  return ceil_div(rows, step) * step;
+}
+
+void serve(channel::Session& session, const Service& service,
+           const std::function<void(const Served&)>& report) {
+  channel::Channel& channel = session.channel();
+  channel.send_value(Message::psi_manifest,
+                     Offer::of(service.encoding.signed_manifest(),
+                               service.key.sign(claim_of(session, service.encoding.manifest()))));
+  const auto request = channel.receive_value<Request>(Message::psi_request);
+  Served served{.asked = request.count, .protocol = request.protocol};
+  report(served);
+  send_admission(channel, decide(service, request));
+
+  if (request.fetch != 0) {
+    std::vector<uint8_t> piece;
+    for_each_piece(service.encoding.bytes().size(), kPieceBytes, [&](uint64_t first, size_t size) {
+      piece.resize(size);
+      service.encoding.bytes().read(first, piece);
+      channel.send(Message::psi_encoding, piece);
+    });
+    served.sent_encoding = true;
+    report(served);
+  }
+
+  if (request.count == 0) return;
+  const auto answer = [&](auto vuf, size_t batch) {
+    for_each_piece(request.count, batch, [&](uint64_t /*first*/, size_t size) {
+      vuf.answer(size);
+      served.answered += size;
+      report(served);
+    });
+  };
+  const auto base_ot = static_cast<ot::BaseOt>(request.base_ot);
+  // A client may take minutes over the encoding, and holds no memory until it speaks again.
+  service.provisions.await_client();
+  const auto memory = service.provisions.reserve(bytes_for(request.protocol, request.count));
+  request.protocol == Protocol::vole
+      ? answer(VoleVufServer(session, base_ot, service.key.scalar(), request.count), kVoleBatch)
+      : answer(VufServer(session, base_ot, service.key.scalar()), kVufBatch);
+}
+
+Client::Client(channel::Session& session, const PublicKey& key, Protocol protocol)
+    : session_(session), manifest_(receive_manifest(session, key)), protocol_(protocol) {}
+
+void Client::request(uint64_t rows, ot::BaseOt base_ot, file::Sink* encoding,
+                     const OnProgress& progress) {
+  channel::Channel& channel = session_.channel();
+  base_ot_ = base_ot;
+  count_ = padded_count(rows);
+  channel.send_value(
+      Message::psi_request,
+      Request{count_, protocol_, static_cast<uint16_t>(base_ot), encoding != nullptr});
+  const auto admission = channel.receive_value<channel::Admission>(Message::admission);
+  if (admission.verdict == Verdict::protocol_not_offered)
+    throw PeerError("the server does not offer this protocol; use the other `protocol`");
+  try {
+    require_granted(admission);
+  } catch (const PeerError& refusal) {
+    if (count_ == rows) throw;
+    throw PeerError(refusal.what(), " (", rows, " rows are rounded up to ", count_, " items)");
+  }
+  if (encoding == nullptr) return;
+  std::vector<uint8_t> piece;
+  for_each_piece(manifest_.file_bytes, kPieceBytes, [&](uint64_t /*first*/, size_t size) {
+    piece.resize(size);
+    channel.receive(Message::psi_encoding, piece);
+    encoding->write({piece});
+    progress(size);
+  });
+}
+
+void Client::evaluate(Query& query, unsigned threads, const OnProgress& progress) {
+  expects(query.inputs().size() <= count_, "a query has no more inputs than were asked for");
+  if (count_ == 0) return;
+  std::span<const Scalar> unasked = query.inputs();
+  const auto ask = [&](auto vuf, size_t batch) {
+    for_each_piece(count_, batch, [&](uint64_t /*first*/, size_t size) {
+      // Padding takes every step that an item takes, so that time does not tell them apart.
+      SecretVector<Scalar> inputs = crypto::draw_elements<Scalar>(session_.random(), size);
+      const size_t items = std::min(size, unasked.size());
+      std::ranges::copy(unasked.first(items), inputs.begin());
+      unasked = unasked.subspan(items);
+      query.add_values(vuf.query(inputs));
+      progress(size);
+    });
+  };
+  const G2 key = manifest_.key.vuf_point();
+  protocol_ == Protocol::vole
+      ? ask(VoleVufClient(session_, base_ot_, key, count_, threads), kVoleBatch)
+      : ask(VufClient(session_, base_ot_, key, threads), kVufBatch);
+}
+
+}  // namespace halftree::psi

@@ -1,0 +1,80 @@
+// One connection between a PSI server and a client: the online step of the paper's Figure 5. The
+// server shows its manifest, which stands in for the paper's bulletin board. The client says how
+// many values it wants, may fetch the encoding, and gets the values in batches.
+//
+// The server signs its manifest again for each session, so nobody else can show an older one. The
+// client's count follows from its rows alone, and random inputs fill it up. A count of distinct
+// items would depend on the normalisation, which the server picks.
+#pragma once
+
+#include <optional>
+
+#include "halftree/blocks/ot/base_ot.hpp"
+#include "halftree/io/channel/admission.hpp"
+#include "halftree/io/channel/hello.hpp"
+#include "halftree/io/channel/session.hpp"
+#include "halftree/schemes/psi/query.hpp"
+
+namespace halftree::psi {
+
+/// Party 0 is the server.
+channel::Hello hello_for(unsigned party);
+
+/// How a client gets its values. Progress is in
+/// inputs. The numbers are those on the wire.
+enum class Protocol : uint32_t {
+  ot = 0,    ///< The paper's: oblivious_vuf.hpp.
+  vole = 1,  ///< The project's own: vole_vuf.hpp.
+};
+
+/// How many values a client asks for. Past 10, it rounds up to a multiple of 10 with at most two
+/// significant digits, so that a round number of rows still fits a limit of that number.
+uint64_t padded_count(uint64_t rows);
+
+struct Service {
+  const SecretKey& key;
+  const Encoding& encoding;  ///< Under that key.
+  channel::Admit admit;
+  std::optional<ot::BaseOt> base_ot{};  ///< If set, clients may choose no other.
+  std::optional<Protocol> protocol{};   ///< Likewise.
+  channel::Provisions provisions{};
+};
+
+/// How far a connection has got.
+struct Served {
+  uint64_t asked = 0;
+  uint64_t answered = 0;
+  bool sent_encoding = false;
+  Protocol protocol = Protocol::vole;
+};
+
+/// Tells `report` of each step. Throws CheckFailed at a cheat, and PeerError at a refusal or a
+/// broken line.
+void serve(channel::Session& session, const Service& service,
+           const std::function<void(const Served&)>& report);
+
+/// Its calls come in the order below. They throw CheckFailed at a cheat.
+class Client {
+ public:
+  /// Receives the manifest, which `key` must have signed for this session.
+  Client(channel::Session& session, const PublicKey& key, Protocol protocol = Protocol::vole);
+
+  const Manifest& manifest() const { return manifest_; }
+
+  /// Asks for the padded count of `rows`, which are all that could be items under any rule. With a
+  /// sink, it also fetches the encoding, which it does not verify. Progress is in its bytes.
+  void request(uint64_t rows, ot::BaseOt base_ot, file::Sink* encoding, const OnProgress& progress);
+
+  /// Gives `query`, which is closed and has no more inputs than that, its values. Progress is in
+  /// inputs.
+  void evaluate(Query& query, unsigned threads, const OnProgress& progress);
+
+ private:
+  channel::Session& session_;
+  Manifest manifest_;
+  Protocol protocol_;
+  ot::BaseOt base_ot_{};
+  uint64_t count_ = 0;
+};
+
+}  // namespace halftree::psi

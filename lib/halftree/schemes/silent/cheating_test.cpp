@@ -1,0 +1,235 @@
+// Silent extension against a peer that spoils its messages.
+#include <map>
+
+#include "halftree/blocks/ot/extension.hpp"
+#include "halftree/schemes/silent/plan.hpp"
+#include "testing/catch.hpp"
+#include "testing/extended.hpp"
+
+namespace halftree::silent {
+namespace {
+
+using namespace testing;
+using channel::Message;
+using kernel::Gf128;
+
+constexpr std::array kTried = {Type::cot, Type::gf128, Type::p61, Type::bls_fr};
+constexpr const char* kBadTrees = "the two sides' trees are inconsistent";
+
+Run one_epoch(Type type) { return {type, first_lpn_count(type)}; }
+
+Extended with_cheat(Run run, size_t cheat, const Edit& edit) {
+  run.edits[cheat] = edit;
+  return Extended(run);
+}
+
+// How many messages of each kind each party sends, but for empty ones.
+std::array<std::map<Message, size_t>, 2> census_of(Run run) {
+  std::array<std::map<Message, size_t>, 2> census;
+  for (const size_t party : {kSender, kReceiver}) {
+    run.edits[party] = [&census, party](Message kind, Bytes body) {
+      if (!body.empty()) ++census[party][kind];
+    };
+  }
+  REQUIRE(Extended(run).is_valid());
+  return census;
+}
+
+// Whether the sender has made its last check when it sends this, so that only the receiver can see
+// it spoiled.
+bool follows_senders_checks(const Run& run, Message kind) {
+  if (kind == Message::base_vole_coefficients || kind == Message::base_vole_confirmation) {
+    return plan_for(run.type, run.count).epochs.empty();
+  }
+  return kind == Message::equality_commitment || kind == Message::equality_opening;
+}
+
+void check_harmless(const Run& run, size_t cheat, Message kind, size_t skip,
+                    const Spoiler::Spoil& spoil) {
+  size_t seen = 0;
+  const Extended result = with_cheat(run, cheat, on_each(kind, [&](MutableBytes body) {
+                                       if (seen++ == skip) spoil(body);
+                                     }));
+  CAPTURE(run.name(), cheat, name_of(kind), skip, result.errors());
+  REQUIRE(seen > skip);
+  if (result.errors().empty()) {
+    CHECK(result.is_valid());
+    return;
+  }
+  CHECK((caught(result.outcomes[kSender], "") || caught(result.outcomes[kReceiver], "")));
+  CHECK(result.outputs[kReceiver].empty());
+  if (!follows_senders_checks(run, kind)) {
+    CHECK(result.outputs[kSender].empty());
+  } else if (!result.outputs[kSender].empty()) {
+    CHECK(result.outputs[kSender].digest() == Extended(run).outputs[kSender].digest());
+  }
+}
+
+// Spoils the first and the last message of each kind, each in `tries` of four ways.
+void check_each_message(const Run& run, size_t tries) {
+  const std::array<Spoiler::Spoil, 4> spoils = {
+      flip_first_bit,
+      [](MutableBytes body) { flip_bit(body, 4 * body.size() + 3); },
+      [](MutableBytes body) { flip_bit(body, 8 * body.size() - 1); },
+      // In a prime field this is no element.
+      [](MutableBytes body) { std::ranges::fill(body.last(8), 0xff); },
+  };
+  const auto census = census_of(run);
+  size_t turn = 0;
+  for (const size_t cheat : {kSender, kReceiver}) {
+    for (const auto& [kind, sent] : census[cheat]) {
+      for (size_t skip = 0; skip < sent; skip += std::max<size_t>(sent - 1, 1)) {
+        for (size_t i = 0; i < tries; ++i) {
+          const size_t way = turn++ % spoils.size();
+          CAPTURE(way);
+          check_harmless(run, cheat, kind, skip, spoils[way]);
+        }
+      }
+    }
+  }
+}
+
+TEST_CASE("A spoiled message is caught, or does no harm", "[silent][large]") {
+  for (const Type type : kTried) check_each_message(one_epoch(type), type == Type::bls_fr ? 1 : 4);
+}
+
+TEST_CASE("A spoiled message is caught, or does no harm, in a run with no LPN", "[silent]") {
+  for (const Type type : kTried) check_each_message({type, 65}, type == Type::p61 ? 4 : 1);
+}
+
+TEST_CASE("A spoiled message is caught, or does no harm, with the receiver shielded",
+          "[silent][large]") {
+  check_each_message({.type = Type::p61, .count = 65, .shielded = Role::receiver}, 2);
+}
+
+void check_caught(const Run& run, size_t cheat, Message kind, const Spoiler::Spoil& spoil,
+                  const std::string& words) {
+  const Extended result = with_cheat(run, cheat, on_each(kind, spoil));
+  CAPTURE(run.name(), name_of(kind), result.errors());
+  CHECK(caught(result.outcomes[1 - cheat], words));
+  CHECK(result.outputs[1 - cheat].empty());
+}
+
+TEST_CASE("Both modes keep the checks of the seed trees, OT extension and base VOLE", "[silent]") {
+  for (const Security security : kModes) {
+    const Run cot{Type::cot, 100, security};
+    const auto both_sums = [](MutableBytes sums) { sums[0] ^= 2, sums[16] ^= 2; };
+    check_caught(cot, kReceiver, Message::seed_tree_sums, both_sums, "seed trees are inconsistent");
+    check_caught(cot, kReceiver, Message::extension_corrections, flip_first_bit,
+                 "OT extension is inconsistent");
+    check_caught({Type::p61, 100, security}, kReceiver, Message::base_vole_corrections,
+                 flip_first_bit, "base VOLE is inconsistent");
+    for (const Message kind : {Message::base_vole_coefficients, Message::base_vole_confirmation}) {
+      check_caught({Type::p61, 100, security}, kSender, kind, flip_first_bit,
+                   "coefficients do not fit their hash");
+    }
+  }
+}
+
+TEST_CASE("A false map for halving shielded OTs is caught", "[silent]") {
+  Run run = one_epoch(Type::p61);
+  check_caught(run, kSender, Message::extension_compression, flip_first_bit, kBadTrees);
+  run.shielded = Role::receiver;
+  check_caught(run, kReceiver, Message::extension_compression, flip_first_bit,
+               "seed trees are inconsistent");
+}
+
+// Changes the first tree's correction: at an upper level, at the last, and in pcGGM's psi.
+std::vector<Spoiler::Spoil> wrong_corrections(const Run& run) {
+  const size_t depth = plan_for(run.type, run.count).epochs[0].depth();
+  const size_t last = 16 * (depth - 2);
+  const size_t element = run.description(kSender).element_bytes();
+  const auto at = [](const std::vector<size_t>& places) -> Spoiler::Spoil {
+    return [places](MutableBytes body) {
+      for (const size_t place : places) body[place] ^= 2;
+    };
+  };
+  if (run.type == Type::cot || run.type == Type::gf128) return {at({0}), at({last})};
+  return {at({0}), at({last, last + element}), at({last + 2 * element})};
+}
+
+TEST_CASE("A wrong tree correction is caught, but only in malicious mode", "[silent]") {
+  for (const Type type : kTried) {
+    Run run = one_epoch(type);
+    for (const Spoiler::Spoil& spoil : wrong_corrections(run)) {
+      run.security = Security::malicious;
+      check_caught(run, kSender, Message::tree_corrections, spoil, kBadTrees);
+      run.security = Security::semi_honest;
+      const Extended unchecked =
+          with_cheat(run, kSender, on_each(Message::tree_corrections, spoil));
+      CHECK(unchecked.errors() == "");
+      CHECK_FALSE(unchecked.is_valid());
+    }
+  }
+}
+
+TEST_CASE("A wrong noise sum and a false opening are caught", "[silent]") {
+  for (const Type type : kTried) {
+    check_caught(one_epoch(type), kReceiver, Message::tree_noise_sum, flip_first_bit, kBadTrees);
+    check_caught(one_epoch(type), kSender, Message::equality_opening, flip_first_bit, kBadTrees);
+  }
+}
+
+TEST_CASE("A number outside the field is refused wherever an element is sent", "[silent]") {
+  const auto spoil = [](MutableBytes body) { body.back() = 0xff; };
+  for (const auto& [cheat, kind] : {std::pair{kReceiver, Message::base_vole_corrections},
+                                    {kReceiver, Message::base_vole_response},
+                                    {kSender, Message::base_vole_coefficients},
+                                    {kSender, Message::tree_corrections},
+                                    {kReceiver, Message::tree_noise_sum}}) {
+    for (const Type type : {Type::p61, Type::bls_fr}) {
+      check_caught(one_epoch(type), cheat, kind, spoil, "outside the field");
+    }
+  }
+}
+
+// A receiver over GF(2^128) that asks for r * beta at the first level and for 0 at all others, and
+// gives the true lower coefficients as its proof. It stops once the sender has gone on.
+void request_multiple(channel::Session& session, const Plan& plan, Gf128 r) {
+  const ot::BaseVole<Gf128> base_vole(plan.base_count);
+  auto first_ots = ot::choose_base_ots(session, ot::BaseOt::post_quantum, kLevelOf<Block>);
+  ot::ExtensionSender reversed(session, first_ots);
+  auto ots = ot::offer_from_cots(session, reversed.delta(), reversed.extend(base_vole.ots()));
+  ot::Stock bases(base_vole.receive(session, ots));
+  const Epoch& epoch = plan.epochs[0];
+  bases.take(epoch.rounds[0].secret());
+  session.next_id("tree hash");
+  session.next_id("LPN matrix");
+
+  std::vector<Gf128> requests, constants, linears;
+  for (size_t tree = 0; tree < epoch.trees(); ++tree) {
+    const auto [beta, beta_mac] = bases.take(1)[0];
+    for (const auto& [value, mac] : bases.take(epoch.depth())) {
+      const Gf128 y = requests.empty() ? r * beta : Gf128{};
+      requests.push_back(value + y);
+      constants.push_back(mac * (mac + beta_mac));
+      linears.push_back(mac * beta + y * beta_mac);
+    }
+  }
+  channel::Channel& channel = session.channel();
+  channel.send(Message::tree_requests, bytes_of(std::span(requests)));
+  const auto challenge = channel.receive_value<Block>(Message::request_challenge);
+  const std::vector<Gf128> weights =
+      crypto::FieldStream<Gf128>(session.bind("tree requests", challenge)).first(requests.size());
+  const auto [mask, mask_mac] = bases.take(1)[0];
+  channel.send_value(Message::request_proof, std::array{Gf128::dot(weights, constants) + mask_mac,
+                                                        Gf128::dot(weights, linears) + mask});
+  channel.receive_value<Block>(Message::tree_roots);
+}
+
+TEST_CASE("A request for r * beta passes only if r is a bit", "[silent]") {
+  const Run run = one_epoch(Type::gf128);
+  for (const Block r : {Block{0, 0}, Block{1, 0}, Block{0, 1}}) {
+    CAPTURE(r);
+    Collected outputs;
+    const auto [sender, receiver] = run_parties(
+        [&](channel::Session& s) { outputs.drain({s, run.request(kSender)}); },
+        [&](channel::Session& s) { request_multiple(s, plan_for(run.type, run.count), {r}); });
+    CHECK(receiver.ok() == (r.high == 0));
+    CHECK(caught(sender, "paths are not bits") == (r.high != 0));
+    CHECK(outputs.empty());
+  }
+}
+
+}  // namespace
+}  // namespace halftree::silent
