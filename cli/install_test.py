@@ -103,7 +103,8 @@ def test_every_c_example_builds_with_pkg_config(prefix, tmp_path_factory):
 @pytest.mark.parametrize("target", ["halftree", "shared"])
 def test_a_c_project_links_every_job_with_cmake(prefix, target):
     Path("CMakeLists.txt").write_text(
-        "cmake_minimum_required(VERSION 3.22)\nproject(outside C)\nfind_package(halftree REQUIRED)\n"
+        "cmake_minimum_required(VERSION 3.22)\nproject(outside C)\n"
+        "find_package(halftree REQUIRED)\n"
         f'add_executable(oprf "{prefix}/share/halftree/examples/oprf.c")\n'
         f"target_link_libraries(oprf PRIVATE halftree::{target})\n"
     )
