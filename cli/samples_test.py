@@ -130,11 +130,44 @@ def test_encodings_and_saved_queries(serve, sample):
     assert "0 not there; 0 encoded" in said(run(remove, (FOLDER / sample["set"]).read_bytes()))
 
 
+# For each column of psi-kinds.csv: its form's byte, and its two cells as they were encoded.
+KINDS = {
+    "email": (psi.EMAIL, "ann.lee+x@example.org", "zoë@bücher.example"),
+    "phone": (psi.PHONE, "+14155550123", "+442079460000;ext=12"),
+    "number": (psi.NUMBER, "1001", "-0.5"),
+    "date": (psi.DATE, "2024-03-25", "1999-12-01"),
+    "digest": (psi.DIGEST, "a94a8fe5ccb19ba61c4c0873d391e987", "123e4567e89b12d3a456426614174000"),
+    "name": (psi.NAME, "ann o'lee", "zoë strasse"),
+    "text": (psi.TEXT | 3, "Secret", "é  1"),
+}
+
+
+def test_each_kind_keeps_its_form(serve):
+    copy_keys("psi.key")
+    shutil.copy(LATER / "psi-kinds.enc", "enc")
+    forms, *rows = zip(*KINDS.values(), strict=True)
+    items = [b"\xff".join(cell.encode() for cell in row) for row in rows]
+    assert Path("enc").read_bytes() == psi.Key.read("key").encoding(items, 1, forms=forms)
+
+    columns = " ".join(f"--column {kind}" for kind in KINDS)
+    others = (
+        "email|phone|number|date|digest|name|text\n"
+        "mailto:ANN.LEE+X@example.org|(415) 555-0123|1,001.00|March 25th, 2024|"
+        "0xA94A8FE5CCB19BA61C4C0873D391E987|ANN  O\u2019LEE| Secret\n"
+        "Zo <ZOE\u0308@Bücher.example>|+44 (0)20 7946 0000 x12|-.50|1999/12/1|"
+        "urn:uuid:123e4567-e89b-12d3-a456-426614174000|ZOË STRASSE|e\u0301  1\n"
+    )
+    server = serve(psi.SERVE)
+    for table in (others.encode(), (LATER / "psi-kinds.csv").read_bytes()):
+        assert answered(server.ask(f"{psi.ASK} {columns} --region US", table)) == table
+
+
 @pytest.mark.parametrize("sample", SAMPLES["oprf_outputs"], ids=lambda sample: sample["function"])
 def test_oprf_outputs(sample):
     copy_keys("oprf.key")
     lines = [line.encode() for line in sample["input"]]
-    outputs = ok(f"oprf-eval --key key --function {sample['function']}", oprf.joined(lines))
+    command = f"oprf-eval --key key --function {sample['function']} --keep-missing"
+    outputs = ok(command, oprf.joined(lines))
     assert outputs.decode().split() == sample["output"]
     assert outputs == oprf.Key.read("key").text(lines, sample["function"])
 

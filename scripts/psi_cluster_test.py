@@ -4,13 +4,14 @@ import fcntl
 import json
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from psi_cluster import LOCK, spans
+from psi_cluster import RESERVED, SWITCHES, LOCK, spans
 
 ROOT = Path(__file__).resolve().parents[1]
 HALFTREE = Path(os.environ.get("HALFTREE", ROOT / "build/halftree")).resolve()
@@ -304,6 +305,21 @@ def test_no_part_outlives_a_change(site: Site, change: str) -> None:
     serial = "2" if change == "serial" else "1"
     assert "have changed" in site.drive("set", "--shards", "2", "--", "--serial", serial, *flags)
     assert site.ran == ["0", "1", "merge"]
+    site.assert_as_one_run(*flags)
+
+
+def test_the_driver_knows_which_flags_take_no_value() -> None:
+    text = subprocess.check_output([HALFTREE, "psi-encode", "--help"], text=True)
+    switches = set(re.findall(r"^  (--[a-z-]+)(?:  |$)", text, re.MULTILINE))
+    assert switches - RESERVED == SWITCHES
+
+
+def test_the_flags_of_a_kind_reach_each_shard(site: Site) -> None:
+    (site / "set0").write_text("(415) 555-0123\nNULL\n")
+    (site / "set1").write_text("4155550199\n")
+    (site / "set").write_text("+14155550123\n+14155550199\nNULL\n")
+    flags = ["--kind", "phone", "--region", "US", "--keep-missing"]
+    site.drive("set0", "set1", "--", *flags)
     site.assert_as_one_run(*flags)
 
 

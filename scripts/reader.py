@@ -317,9 +317,14 @@ def psi_hash(name: str, *parts: bytes) -> bytes:
 
 
 def read_rule(cursor: Cursor) -> bytes:
-    form, columns = rule = cursor.take(2)
+    first, columns = rule = cursor.take(2)
     cursor.require(columns > 0, "its items have no columns")
-    return rule if form < 16 else rule + cursor.take(columns - 1)
+    if first < 0x10:
+        return rule
+    others = cursor.take(columns - 1)
+    known = {*range(0x10, 0x20), *range(0x21, 0x27)}
+    cursor.require({form & 0x7F for form in (first, *others)} <= known, "a form is unknown")
+    return rule + others
 
 
 class Encoding:

@@ -8,6 +8,7 @@ import random
 import struct
 import subprocess
 import sys
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -139,6 +140,18 @@ def test_sample_encodings(read, query, encoding, wanted):
     assert read("match", *files) == wanted
     printed = halftree("psi-match", files[0], "--encoding", files[1], "--label-format=hex")
     assert printed.endswith(wanted.replace("\t", ";"))
+
+
+def test_both_readers_know_the_same_forms():
+    """Each byte in turn is the second column's form in a saved query."""
+    for form in range(256):
+        forgery = Forgery.of("../v2/psi-table.query")
+        rule = forgery.frames[0].index(bytes([0x17, 2, 0x17]), 128)
+        forgery.frames[0][rule + 2] = form
+        is_known = run_halftree("inspect", forgery.write("query")).returncode == 0
+        assert is_known == (form % 0x80 in (*range(0x10, 0x20), *range(0x21, 0x27)))
+        with nullcontext() if is_known else pytest.raises(reader.BadInput, match="form is unknown"):
+            reader.read_rule(reader.Cursor("query", bytes([0x17, 2, form])))
 
 
 def test_several_labels_in_a_fresh_encoding(read):

@@ -46,6 +46,13 @@ def test_a_protocol_has_its_traffic():
     assert row["bits_sent"] > 0
 
 
+def test_a_row_of_each_kind_is_read():
+    _, *rows = json.loads(ok("bench --passes 1 --filter ^items/ --json"))["rows"]
+    assert [row["name"] for row in rows] == [
+        f"items/{kind}" for kind in ("email", "phone", "number", "date")
+    ]
+
+
 def test_table():
     backend, heading, floor, row = ok("bench --passes 1 --filter hash/128").decode().splitlines()
     assert backend in ok("--version").decode()

@@ -324,7 +324,8 @@ def test_a_search_needs_keys_for_keywords():
     "sample", FROZEN, ids=lambda sample: f"{sample['name']}-{sample['version']}"
 )
 def test_frozen_samples(sample):
-    about = {field: sample[field] for field in ("kind", "scheme", "bits", "group", "max_points")}
+    fields = {"kind", "scheme", "bits", "group", "max_points", "items"}
+    about = {field: sample[field] for field in fields & sample.keys()}
     shares = []
     for party in (0, 1):
         key = SAMPLES.with_name(f"v{sample['version']}") / f"{sample['name']}.{party}"

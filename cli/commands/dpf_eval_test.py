@@ -219,7 +219,7 @@ def test_a_missing_file_is_found_before_any_work():
         (8, "--at 256", "the last point is 255"),
         (8, "--at -1", "negative"),
         (8, "--at x", "in hex after 0x\n"),
-        (8, "--points k.1", "the start of a key"),
+        (8, "--points k.1", "not text, but a key"),
         (8, "--at 1,2", "repeat it"),
         (8, "--range 0:257", "passes the end"),
         (8, "--range 5:4", "ends before it starts"),
@@ -240,3 +240,7 @@ def test_a_missing_file_is_found_before_any_work():
 def test_bad_flags(bits, flags, cause):
     deal([(1, 1)], bits)
     assert fails(2, cause, f"dpf-eval k.0 {flags}").stdout == b""
+
+
+def test_a_text_key_in_place_of_points(keys):
+    fails(2, "the start of a key", "dpf-eval k.0 --points -", ok("dpf-gen --bits 8", "1\n"))

@@ -118,6 +118,12 @@ def test_the_keys_of_servers_and_not_their_secrets():
         assert report("-", sample(name)) == common_part(kind, name.removesuffix(".pub")) | more
 
 
+def test_only_text_has_a_normalisation():
+    psi.encode("a,b\nx,2\n", "--column a --column b")
+    assert report("enc")["items"] == "text (trim,nfc), number"
+    assert "normalize" not in report("enc")
+
+
 def test_an_encoding():
     Path("key").write_bytes(sample("psi.key"))
     flags = "--column a --column b --normalize digits,trim --serial 9 --capacity 1025"
@@ -131,7 +137,8 @@ def test_an_encoding():
         "capacity": 1025,
         "tag_bits": 61,
         "label_width": 0,
-        "items": ", ".join(["text (trim,digits) with missing values"] * 2),
+        "items": "text (trim,digits), text (trim,digits)",
+        "normalize": "trim,digits",
         "columns": 2,
     }
 

@@ -220,7 +220,8 @@ def test_formats(command, function):
 def test_each_line_is_answered_before_the_next_is_sent(server, start, way, threads):
     """Twenty lines pass the end of the first stock."""
     process = start(f"{way if way == EVAL else server.client(way)} --threads {threads}")
-    for line in [b"", *counting(19)]:
+    assert reply_to(process, b"\n") == b"\n"
+    for line in counting(19):
         assert reply_to(process, line + b"\n") == OURS.text([line])
     assert answered(finish(process)) == b""
 
@@ -290,7 +291,7 @@ def test_an_empty_input_replaces_no_output(command):
     ok(f"{command} --out new", "a\n")
     for blank in ("", "\n", "\r\n\n"):
         fails(2, "--allow-empty", f"{command} --out new", blank)
-    assert ok(command, "\n") == OURS.text([b""])
+    assert ok(f"{command} --quiet", "\n") == b"\n"
     assert files()["new"] == OURS.text([b"a"])
     ok(f"{command} --out new --allow-empty", "")
     assert files()["new"] == b""

@@ -1,5 +1,6 @@
 """psi-encode: its bytes against a plain model, and what it refuses."""
 
+import os
 import resource
 import signal
 import time
@@ -18,7 +19,7 @@ def _key(_own_folder):
 @pytest.mark.parametrize("count", [0, 1, 2, 9, LEAF_TAGS, LEAF_TAGS + 1])
 def test_the_bytes_are_those_of_the_model(count):
     data = users(range(count))
-    assert encode(data, "--serial 7") == Key.read("key").encoding(data.split(), 7)
+    assert encode(data, "--serial 7 --kind email") == Key.read("key").encoding(data.split(), 7)
 
 
 @pytest.mark.parametrize("capacity", [3, 4, 5, 2**14 + 1, 2**40])
@@ -29,18 +30,19 @@ def test_the_capacity_sets_the_length_of_tags(capacity):
 
 
 @pytest.mark.parametrize(
-    ("flags", "items", "steps", "columns"),
+    ("flags", "items", "bits", "columns"),
     [
         ("--column a", ["É1", "x"], 3, 1),
         ("--column a --normalize none", [" E\u03011", "É1", "x"], 0, 1),
         ("--column a --normalize casefold,nfc,trim", ["é1", "x"], 7, 1),
         ("--column a --normalize digits", ["1"], 8, 1),
-        ("--column b --column a", ["p\udcffÉ1", "\udcffx"], 3, 2),
+        ("--column b --column a", ["p\udcffÉ1"], 3, 2),
+        ("--column b --column a --keep-missing", ["p\udcffÉ1", "\udcffx"], KEEPS_MISSING | 3, 2),
     ],
 )
-def test_the_rule_for_items_is_applied_and_recorded(flags, items, steps, columns):
+def test_the_rule_for_items_is_applied_and_recorded(flags, items, bits, columns):
     items = [item.encode(errors="surrogateescape") for item in items]
-    wanted = Key.read("key").encoding(items, 1, forms=[TEXT | KEEPS_MISSING | steps] * columns)
+    wanted = Key.read("key").encoding(items, 1, forms=[TEXT | bits] * columns)
     assert encode("a,b\n E\u03011,p\nÉ1,p\nx,\n,\n", f"--serial 1 {flags}") == wanted
 
 
@@ -73,9 +75,9 @@ def test_an_encoding_is_small_and_shows_no_item():
 def test_the_summary_counts_rows_and_gives_the_digest():
     result = run("psi-encode --key key --column a", "a,b\nx,1\n,2\nx ,3\ny,4\n")
     digest = digest_of(result.stdout)
-    assert (
-        said(result) == f"halftree: 4 rows read, 1 empty, 1 repeated; 2 encoded, digest {digest}\n"
-    )
+    kind, summary = said(result).splitlines()
+    assert kind.startswith("halftree: the items are of the kind text (trim,nfc); ")
+    assert summary == f"halftree: 4 rows read, 1 empty, 1 repeated; 2 encoded, digest {digest}"
 
 
 def test_the_serial_is_the_time_unless_given():
@@ -103,6 +105,31 @@ def test_an_empty_set_must_be_asked_for(data, flags):
     assert files()["enc"] == before
     ok(f"{command} --out enc --allow-empty", data)
     assert described("enc")["count"] == 0
+
+
+def test_default_serials_rise_though_the_clock_does_not():
+    """A record that is ahead of the clock stands for a second that has not yet ended."""
+    encode("a\n")
+    (record,) = Path(os.environ["XDG_STATE_HOME"], "halftree/serials").iterdir()
+    assert record.name == f"{described('key')['id']}@made"
+    serial, digest = record.read_text().split()
+    assert int(serial) == described("enc")["serial"]
+    record.write_text(f"{2**40} {digest}\n")
+
+    encode("a\n", "--shard 0/1", out="part")
+    encode("a\n", f"--serial {2**50}", out="chosen")
+    commands = ["psi-encode", "psi-merge part", "psi-update enc --add -"]
+    for step, command in enumerate(commands, 1):
+        ok(f"{command} --key key --out next{step} --quiet", "b\n")
+        assert described(f"next{step}")["serial"] == 2**40 + step
+    encode("a\n", key="rotated", out="other")
+    assert described("other")["serial"] <= time.time()
+
+
+def test_a_default_serial_needs_no_state_folder():
+    before = int(time.time())
+    ok("psi-encode --key key --out enc --quiet", "a\n", env={"XDG_STATE_HOME": "/dev/null/none"})
+    assert before - 1 <= described("enc")["serial"] <= time.time()
 
 
 def test_the_serial_passes_that_of_the_file_which_is_replaced():

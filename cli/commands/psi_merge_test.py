@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from testkit.container import NO_PARTY, Container, flipped, forged, patched, reframed
 from testkit.process import PATIENCE_SECONDS, SAMPLES, described, fails, files, ok, run, said
-from testkit.psi import ASK, SAMPLES_V2, SERVE, Key, encode, users
+from testkit.psi import ASK, NAME, SAMPLES_V2, SERVE, Key, encode, users
 
 MERGE = "psi-merge --key key --out merged --quiet"
 OWN = "--own-input --serial 7"
@@ -55,7 +55,7 @@ def test_a_part_has_whole_tags_and_macs_and_is_private():
 
 def test_parts_from_their_own_files_drop_repeats():
     for shard, numbers in enumerate([range(40), range(20, 90), []]):
-        encode(table(numbers), f"{LABELS} --shard {shard}/3 {OWN}", out=f"part{shard}")
+        encode(table(numbers), f"{LABELS} --kind text --shard {shard}/3 {OWN}", out=f"part{shard}")
     whole = encode(table(range(90)), f"{LABELS} --serial 7")
     assert merged("part0 part1 part2") == whole
 
@@ -203,7 +203,7 @@ def test_an_altered_part_is_not_signed():
 def test_the_macs_cover_the_rule():
     parts = shards(users(range(9)), 2)
     for name in parts.split():
-        Path(name).write_bytes(reframed(files()[name], 0, lambda rule: b"\x21\1"))
+        Path(name).write_bytes(reframed(files()[name], 0, lambda rule: bytes([NAME, 1])))
     fails(1, "it has been altered", f"{MERGE} {parts}")
 
 
@@ -274,11 +274,11 @@ def test_bad_flags(flags, cause):
 @pytest.mark.parametrize("flags", ["", "--shard 1/2", f"{LABELS} --temp-dir scratch"])
 def test_a_killed_run_resumes_from_its_finished_work(start, flags):
     Path("scratch").mkdir()
-    data = table(range(7000))
+    data = (table if LABELS in flags else users)(range(7000))
     whole = encode(data, f"--serial 1 {flags}")
     command = f"psi-encode --key key --serial 1 --resume --out resumed {flags}"
     process = start(f"{command} --threads 1")
-    process.stdin.write(data[: 9 * len(data) // 10] * 3)  # Past what a table's reader looks ahead.
+    process.stdin.write(data[: 9 * len(data) // 10] * 3)  # Past what the reader looks ahead.
     deadline = time.monotonic() + PATIENCE_SECONDS
     while sum(path.stat().st_size for path in Path().rglob("*.resume")) < 50_000:
         assert time.monotonic() < deadline

@@ -94,7 +94,10 @@ def test_rows_come_in_order_under_their_header(server, base_ot):
         "5,user9@x.test",
     ]
     result = server.ask(f"{ASK} --column email --base-ot {base_ot}", "\n".join(rows))
-    assert said(result) == "halftree: 5 rows read, 1 empty, 1 repeated; 3 matched\n"
+    assert said(result).splitlines() == [
+        "halftree: the items are of the kind email",
+        "halftree: 5 rows read, 1 empty, 1 repeated; 3 matched, 2 distinct",
+    ]
     assert result.stdout.decode().splitlines() == [rows[i] for i in (0, 1, 4, 5)]
     assert "items=4 answered=4 serial=5 fetched=yes " in server.visit()
 
@@ -124,10 +127,20 @@ def test_nothing_of_an_item_is_on_the_line_or_in_a_log(serve):
 
 
 def test_the_traffic_does_not_tell_whether_items_match(server):
-    relays = [Relay(), Relay()]
-    for relay, mine in zip(relays, (users([1, 2]), b"a\n" + b"b" * 999), strict=True):
-        said(server.ask(ASK, mine, through=relay))
-    assert relays[0].messages() == relays[1].messages()
+    """Nor what the server's kind makes of them: no item, one item twice, or a refusal."""
+    traffic = []
+    for mine, status, matches in (
+        (users([1, 2]), 0, users([1, 2])),
+        (b"a@x.test\n" + b"b" * 999, 0, b""),
+        (b"email\nNULL\n", 0, b""),
+        (b"a@x.test\nA@X.test\n", 0, b""),
+        (b"a\n" + b"b" * 999, 2, b""),
+    ):
+        relay = Relay()
+        result = server.ask(ASK, mine, through=relay)
+        assert (result.returncode, result.stdout) == (status, matches)
+        traffic.append(relay.messages())
+    assert traffic == traffic[:1] * 5
 
 
 def test_a_copy_from_a_mirror_is_not_fetched(server):
@@ -153,11 +166,9 @@ def test_a_copy_of_another_version_answers_only_when_it_is_named(server, serial,
 
 
 @pytest.mark.parametrize("steps", ["none", "digits", "trim,nfc,casefold", "trim,nfc"])
-def test_a_normalisation_is_named_unless_it_is_the_default(serve, steps):
+def test_the_client_is_told_the_normalisation(serve, steps):
     encode(MINE, f"--normalize {steps}")
-    server, note = serve(SERVE), f"the encoding's normalisation is {steps}\n"
-    assert (note in said(server.ask(ASK, MINE))) == (steps != "trim,nfc")
-    assert note in said(server.ask(f"{ASK} --verbose", MINE))
+    assert f"the items are of the kind text ({steps})" in said(serve(SERVE).ask(ASK, MINE))
 
 
 def cached_query(server, fetched):
@@ -341,11 +352,18 @@ def test_an_empty_query_can_be_saved(server):
     assert ok("psi-match saved --encoding enc --quiet") == ok("export saved --part vuf") == b""
 
 
-@pytest.mark.parametrize("flags", ["--normalize none", "--column a --column b"])
-def test_a_saved_query_refuses_an_encoding_with_another_rule(server, flags):
+@pytest.mark.parametrize(
+    ("flags", "kind"),
+    [
+        ("--normalize none", "text (none)"),
+        ("--column a --keep-missing", "email with missing values"),
+        ("--column a --column b", "email, email"),
+    ],
+)
+def test_a_saved_query_refuses_an_encoding_with_another_rule(server, flags, kind):
     said(server.ask(f"{ASK} --save saved", MINE))
-    encode("a,b\n1,2\n", flags, out="other")
-    fails(2, "another normalisation or number of columns", "psi-match saved --encoding other")
+    encode("a,b\na@x.test,b@x.test\n", flags, out="other")
+    fails(2, f"of the kind {kind}, and saved of the kind email", "psi-match saved --encoding other")
 
 
 def test_stats_count_the_fetched_encoding(server):

@@ -54,7 +54,7 @@ def test_a_client_can_refuse_an_older_version(versions, serve):
 
 
 def test_patches_apply_in_order_only(versions):
-    ok("psi-update enc --key key --add - --out third --patch second --quiet", "new\n")
+    ok("psi-update enc --key key --add - --out third --patch second --quiet", users([9999]))
     fails(1, "apply the patches in order", "psi-patch old second --public-key key.pub")
     ok(f"{PATCH} --quiet")
     assert ok("psi-patch copy second --public-key key.pub --quiet") == files()["third"]
@@ -154,7 +154,7 @@ def test_labels_are_added_and_replaced():
 )
 def test_a_change_that_cannot_be_made_leaves_nothing(made_with, flags, change, cause):
     serial = "" if "serial" in made_with else "--serial 5"
-    encode("email,note\na,1\nb,2\n", f"{made_with} {serial}", out="old")
+    encode("email,note\na,1\nb,2\n", f"{made_with} {serial} --kind text", out="old")
     before = files()
     fails(2, cause, f"{UPDATE} {flags}", change)
     assert files() == before
@@ -163,7 +163,7 @@ def test_a_change_that_cannot_be_made_leaves_nothing(made_with, flags, change, c
 def test_the_server_signs_nothing_from_an_altered_encoding():
     old = encode(users(range(9)), out="old")
     Path("old").write_bytes(reframed(old, 0, lambda frame: flipped(frame, 9)))
-    fails(1, "old: it has been altered", f"{UPDATE} --add -", "a\n")
+    fails(1, "old: it has been altered", f"{UPDATE} --add -", users([9]))
     ok("keygen psi --out other")
     fails(1, "another key", "psi-update old --key other --add - --out enc", "a\n")
     assert "enc" not in files()

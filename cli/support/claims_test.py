@@ -125,11 +125,16 @@ def test_a_malformed_circuit_is_refused_by_line(line, text, named, cause):
 
 
 @pytest.mark.parametrize(
-    "data", [b"", b"\n", b"4 6\n", b"\xfd7zXZ\0\0\x04\xe6\xd6", b"\x89HTREE\r\n", b"? 1 1\n"]
+    ("data", "start"),
+    [
+        *((data, ", line 1: ") for data in (b"", b"\n", b"4 6\n", b"? 1 1\n")),
+        (b"\xfd7zXZ\0\0\x04\xe6\xd6", ": it is not text, but compressed with xz"),
+        (b"\x89HTREE\r\n", ": it is not text, but a key"),
+    ],
 )
-def test_a_file_that_is_no_circuit(data):
+def test_a_file_that_is_no_circuit(data, start):
     install(data, "? 1 1", "1")
-    refused("circuit, line 1: ", "")
+    refused(f"circuit{start}", "")
 
 
 @pytest.mark.parametrize(

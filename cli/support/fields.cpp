@@ -4,7 +4,6 @@
 
 #include "halftree/base/number.hpp"
 #include "halftree/file/armor.hpp"
-#include "halftree/file/container.hpp"
 #include "halftree/items/lines.hpp"
 
 namespace halftree::cli {
@@ -20,12 +19,8 @@ std::string_view flaw_of(std::string_view field, bool is_flag) {
   const auto has_only = [&](std::string_view allowed) {
     return field.find_first_not_of(allowed) == std::string_view::npos;
   };
-  if (field.starts_with(file::kArmorPrefix) ||
-      field.starts_with(static_cast<char>(file::kMagic[0]))) {
+  if (field.starts_with(file::kArmorPrefix)) {
     return "is not a number, but the start of a key; is this the right file?";
-  }
-  if (field.find('\0') != std::string_view::npos) {
-    return "is not text; check the file, and save text as UTF-8";
   }
   if (!std::ranges::all_of(field, is_ascii)) {
     return "holds a character outside ASCII, such as a no-break space; write plain digits";

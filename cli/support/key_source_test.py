@@ -88,10 +88,14 @@ def test_foreign_files(sort):
         b"12345 7\n",
         b"\0" * 100,
         b"x" + random.Random(1).randbytes(300),
-        gzip.compress(data, mtime=0),
         data.replace(b"\r\n", b"\n"),
     ):
         refused(sort, foreign, "not a halftree")
+
+
+@pytest.mark.parametrize("sort", ["dpf", "prf", "punctured"])
+def test_a_compressed_key(sort):
+    refused(sort, gzip.compress(good(sort), mtime=0), "compressed with gzip")
 
 
 def test_a_newer_version(sort):

@@ -54,7 +54,7 @@ def test_an_error_starts_on_a_clean_line(start, terminal):
 def test_an_encoding_shows_its_items_and_then_its_summary(start, terminal):
     ok("keygen psi --out key")
     screen = terminal()
-    encoder = start("psi-encode --key key --out enc", stderr=screen.device)
+    encoder = start("psi-encode --key key --kind text --out enc", stderr=screen.device)
     for number in range(2048):  # More than a pipe holds, so that work has begun.
         encoder.stdin.write(b"%01000d\n" % number)
     time.sleep(HOLD_SECONDS)

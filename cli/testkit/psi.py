@@ -12,6 +12,7 @@ KEY, PUBLIC_KEY, ENCODING, QUERY = range(10, 14)
 LEAF_TAGS = 1024
 FRAME_OVERHEAD, HEADER_BYTES, END_BYTES, MANIFEST_BYTES = 16, 38, 24, 292
 TEXT, KEEPS_MISSING = 0x10, 0x80  # Bits of a form.
+EMAIL, PHONE, NUMBER, DATE, DIGEST, NAME = range(0x21, 0x27)
 SAMPLES_V2 = SAMPLES.parent / "v2"
 
 # BLS12-381, from its parameter z. G1 is on y^2 = x^3 + 4.
@@ -111,7 +112,7 @@ class Key:
         Path("signer").write_bytes(self._signing_key)
         return fields + openssl("pkeyutl -sign -rawin -in digest -keyform DER -inkey signer")
 
-    def encoding(self, items, serial, capacity=None, forms=(TEXT | KEEPS_MISSING | 3,)):
+    def encoding(self, items, serial, capacity=None, forms=(EMAIL,)):
         """The file for distinct, normalised items, of which there are too few for two indexes.
         `forms` has a byte for each column. Those below TEXT are of format version 1."""
         further = bytes(forms[1:] if forms[0] >= TEXT else [])

@@ -48,6 +48,10 @@ Benchmark aes_floor();
 Benchmarks benchmarks();
 }  // namespace kernel
 
+namespace items {
+Benchmarks benchmarks();
+}
+
 namespace tree {
 Benchmarks benchmarks();
 }

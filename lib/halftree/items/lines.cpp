@@ -32,6 +32,7 @@ constexpr auto kSignatures = std::to_array<Signature>({
     {"PAR1\x15", "a Parquet file; export it as CSV"},
     {"SQLite format 3\0"sv, "an SQLite database; export the table as CSV"},
     {"%PDF-1.", "a PDF; export the data as CSV"},
+    {"\x89HTREE", "a key or another of halftree's own files; is this the right file?"},
     {"\xff\xfe\0\0"sv, "in UTF-32; save it as UTF-8"},
     {"\0\0\xfe\xff"sv, "in UTF-32; save it as UTF-8"},
 });
