@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from psi_cluster import RESERVED, SWITCHES, LOCK, spans
+from psi_cluster import LOCK, RESERVED, SWITCHES, spans
 
 ROOT = Path(__file__).resolve().parents[1]
 HALFTREE = Path(os.environ.get("HALFTREE", ROOT / "build/halftree")).resolve()

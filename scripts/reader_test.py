@@ -157,7 +157,8 @@ def test_both_readers_know_the_same_forms():
 def test_several_labels_in_a_fresh_encoding(read):
     rows = [("ann", n) for n in range(1500)] + [("bob", 1), ("zed", 1), ("zed", 2)]
     flags = ["--key", SAMPLES / "psi.key", "--column=who", "--label-column=note", "--out=enc"]
-    halftree("psi-encode", *flags, stdin="who,note\n" + "".join(f"{k},{n}\n" for k, n in rows))
+    table = "who,note\n" + "".join(f"{k},{n}\n" for k, n in rows)
+    halftree("psi-encode", *flags, "--kind=name", stdin=table)
     query = SAMPLES / "../v2/psi-labels.query"
     found = read("match", query, "enc").replace("\t", ";").splitlines()
     texts = {"ann": "ann;1", "zed": "zed;2"}

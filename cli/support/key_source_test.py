@@ -93,9 +93,11 @@ def test_foreign_files(sort):
         refused(sort, foreign, "not a halftree")
 
 
-@pytest.mark.parametrize("sort", ["dpf", "prf", "punctured"])
-def test_a_compressed_key(sort):
-    refused(sort, gzip.compress(good(sort), mtime=0), "compressed with gzip")
+def test_a_compressed_key():
+    """A reader that also takes text keys can say what the file is."""
+    refused("dpf", gzip.compress(good("dpf"), mtime=0), "compressed with gzip")
+    for sort in ("prf", "punctured"):
+        refused(sort, gzip.compress(good(sort), mtime=0), "not a halftree", slice(-1))
 
 
 def test_a_newer_version(sort):

@@ -59,4 +59,5 @@ def test_an_encoding_shows_its_items_and_then_its_summary(start, terminal):
         encoder.stdin.write(b"%01000d\n" % number)
     time.sleep(HOLD_SECONDS)
     assert finish(encoder, "a\n" * 5000).returncode == 0
-    assert re.search(rb" items, \S+/s\x1b\[K\r\x1b\[Khalftree: 7048 rows read", screen.shown())
+    erased = rb" items, \S+/s\x1b\[K\r\x1b\[K"
+    assert re.search(erased + rb"halftree: the items .*\nhalftree: 7048 rows read", screen.shown())
