@@ -41,18 +41,27 @@ std::string print_matches(const Call& call, const psi::Query& query, const psi::
   return concat(matches.rows, " matched, ", matches.items, " distinct");
 }
 
-// The server chooses the rule. So what only that refuses is returned, to be thrown once it has
-// left.
-std::optional<items::Misread> read_rows(jobs::SetReader& set, psi::Query& query) {
+// The server chooses the rule, and sees how long this takes. So a row that gives no item costs as
+// much, and a refusal is returned, to be thrown once the server has left.
+std::optional<items::Misread> read_rows(jobs::SetReader& set, const psi::Manifest& manifest,
+                                        psi::Query& query) {
   std::optional<items::Misread> refusal;
+  psi::Query ballast(manifest);
+  const auto read = [&] {
+    while (const std::optional<jobs::SetReader::Row> row = set.next_row(items::Wait::yes)) {
+      refusal || row->item.empty() ? ballast.add_row(std::to_string(row->line), row->text)
+                                   : query.add_row(row->item, row->text);
+    }
+  };
   try {
     set.follow(query.rule(), "the server's items");
-    while (const std::optional<jobs::SetReader::Row> row = set.next())
-      query.add_row(row->item, row->text);
+    read();
   } catch (const items::Misread& error) {
     refusal = error;
-    set.pass_over();
+    set.drop_rule();
+    read();
   }
+  ballast.close();
   query.close();
   return refusal;
 }
@@ -103,8 +112,9 @@ void query_server(Call& call) {
     log::note("the server's serial is not remembered: ", cause);
   });
   call.end_setup();
-  psi::Query query(encoding ? encoding->manifest() : current, layout_of(set.table()));
-  const std::optional<items::Misread> refusal = read_rows(set, query);
+  const psi::Manifest& manifest = encoding ? encoding->manifest() : current;
+  psi::Query query(manifest, layout_of(set.table()));
+  const std::optional<items::Misread> refusal = read_rows(set, manifest, query);
   const size_t count = query.inputs().size();
   if (set.filled_rows() == 0) refuse_emptying(call, "the input has no rows", output);
 

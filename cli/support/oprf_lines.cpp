@@ -30,6 +30,7 @@ jobs::SetRequest request_of(const Call& call) {
   if (call.has("--column") && format_from(call, "--format") != Format::text)
     throw BadInput("--column writes the table back, as text; leave out --format");
   for (const char* flag : {"--region", "--date-order", "--decimal"}) call.needs(flag, "--kind");
+  request.table.is_rewritten = true;
   request.text.is_exact = !call.has("--column") && !call.has("--kind") && !call.has("--charset") &&
                           call.text("--function") != "raw";
   return request;

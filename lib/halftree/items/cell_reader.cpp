@@ -8,10 +8,11 @@
 namespace halftree::items {
 namespace {
 
-void refuse_unknown(Fit fit) {
+void refuse_unknown(Fit fit, Kind kind) {
   if (fit == Fit::lacks_digits) {
     throw Misread("its number has an exponent, and its last digits are lost; export the column ",
-                  "again, as text or with every digit");
+                  "again, as text or with every digit",
+                  kind == Kind::text ? ", or give --kind text if it is no number" : "");
   }
   if (fit == Fit::lacks_century)
     throw Misread("its year has two digits; export the dates with four, as YYYY-MM-DD");
@@ -78,7 +79,7 @@ CellReader::Cell CellReader::read_text(std::string_view cell, std::string& item)
   const Fit fit = form_.is_version_1 || (is_vouched_ && !wants_digits)
                       ? Fit::no
                       : spell_reformatted(trimmed(cell), number);
-  refuse_unknown(fit);
+  refuse_unknown(fit, form_.kind);
   fit == Fit::yes&& wants_digits ? void(item += number) : form_.steps.append(cell, item);
   return item.size() > from ? Cell::item : Cell::empty;
 }
@@ -98,8 +99,13 @@ CellReader::Cell CellReader::read(std::string_view cell, std::string& item) {
   Fit fit = spell(form_.kind, text, way, region_, item);
   if (fit == Fit::no && may_have_two_ways(form_.kind, text))
     fit = spell(form_.kind, text, way == Way::first ? Way::second : Way::first, region_, item);
-  if (fit != Fit::yes && says_nothing(text) && drops_missing) return Cell::missing;
-  refuse_unknown(fit);
+  if (form_.kind == Kind::number && text.starts_with('+') && kind_shown(text) == Kind::phone)
+    fit = Fit::no;
+  if (fit != Fit::yes) item.resize(from);
+  const bool may_be_nothing =
+      fit != Fit::yes || form_.kind == Kind::name || form_.kind == Kind::digest;
+  if (drops_missing && may_be_nothing && says_nothing(text, form_.kind)) return Cell::missing;
+  refuse_unknown(fit, form_.kind);
   if (fit == Fit::no) {
     as_text.append(cell, item);
     return Cell::misfit;

@@ -146,7 +146,8 @@ bool starts_with_header(const TextFile& file, std::span<const CsvRow> rows,
       return is_word(row[column.index()]) && !is_missing(trimmed(row[column.index()]));
     };
     return is_heading(first[column.index()]) ||
-           (is_text(first) && rows.size() > 1 && std::ranges::none_of(rows.subspan(1), is_text));
+           (!request.is_rewritten && is_text(first) && rows.size() > 1 &&
+            std::ranges::none_of(rows.subspan(1), is_text));
   };
   // Column::index_in refuses these rows.
   if (!has_any(first.text(), "@") &&

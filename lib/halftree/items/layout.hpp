@@ -18,6 +18,9 @@ struct TableRequest {
   bool no_header = false;
   bool quotes = true;
   bool ragged = false;
+  /// Whether the other cells are printed. An item that is misplaced would then be shown, so no row
+  /// of another width passes, nor a header that is only likely.
+  bool is_rewritten = false;
 };
 
 struct Layout {

@@ -3,6 +3,9 @@
 #include <array>
 #include <bit>
 
+#include "halftree/items/unicode.hpp"
+#include "halftree/items/utf8.hpp"
+
 namespace halftree::items {
 namespace {
 
@@ -60,11 +63,17 @@ size_t find_end(std::string_view text, size_t at) {
   return at;
 }
 
-// ASCII that `>>` adds to UTF-16 decodes well, as Chinese. Only its last line end shows it.
-bool ends_in_ascii_line(uint32_t tail) {
-  const auto bytes = std::bit_cast<std::array<uint8_t, 4>>(tail);
-  const auto is_ascii = [](uint8_t byte) { return byte == '\r' || (byte >= '\t' && byte < 0x7f); };
-  return (tail & 0xff) == '\n' && std::ranges::all_of(bytes, is_ascii);
+// ASCII that `>>` adds to UTF-16LE decodes well, as Chinese. Its line end then makes a Gurmukhi
+// letter, and no real text has those two together.
+bool hides_ascii_lines(std::string_view line) {
+  const auto is_text = [](char32_t byte) { return byte >= '\t' && byte < 0x7f; };
+  if (is_ascii(line)) return false;
+  size_t pairs = 0;
+  for (const char32_t code : code_points_of(line)) {
+    if (code >> 8 == '\n' && pairs >= 3) return true;
+    pairs = code >> 8 != '\n' && is_text(code >> 8) && is_text(code & 0xff) ? pairs + 1 : 0;
+  }
+  return false;
 }
 
 }  // namespace
@@ -72,14 +81,10 @@ bool ends_in_ascii_line(uint32_t tail) {
 void LineReader::decode(Bytes bytes) {
   const size_t from = text_.size();
   const bool is_whole = decoder_.decode(bytes, is_last_, text_);
-  for (const uint8_t byte : bytes.last(std::min<size_t>(bytes.size(), 4)))
-    tail_ = tail_ << 8 | byte;
-
+  is_utf16_ = decoder_.name() == "UTF-16LE";
   if (const size_t nul = text_of(text_).find('\0', from); nul != std::string_view::npos) {
     text_.resize(nul);
     fault_ = concat("it has a NUL byte, so it is not text in ", decoder_.name(), "; ", remedy_);
-  } else if (is_last_ && decoder_.name().starts_with("UTF-16") && ends_in_ascii_line(tail_)) {
-    fault_ = "the UTF-16 ends here, and lines in another character set follow; save all as UTF-8";
   } else if (!is_whole) {
     fault_ = concat("it is not text in ", decoder_.name(), "; ", remedy_);
   }
@@ -129,6 +134,8 @@ std::optional<std::string_view> LineReader::next(Wait wait) {
   if (has_end && line.ends_with('\r')) line.remove_suffix(1);
   if (line.size() > kMaxLineBytes)
     throw BadInput(place(), ": it is longer than 1 MiB; is this the right file?");
+  if (is_utf16_ && hides_ascii_lines(line))
+    throw BadInput(place(), ": lines in ASCII were added to UTF-16 here; save all as UTF-8");
   // On any line, since files that start with one may have been joined.
   while (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
   return line;

@@ -75,7 +75,7 @@ class LineReader {
   SecretBytes text_;  // What is decoded. The next line is at `start_`.
   size_t start_ = 0;
   std::string fault_;  // Why the text ends early, if it does.
-  uint32_t tail_ = 0;  // The last four bytes that were decoded.
+  bool is_utf16_ = false;
   bool is_last_ = false;
 
   uint64_t number_ = 0;

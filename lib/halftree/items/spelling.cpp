@@ -12,6 +12,14 @@ namespace {
 constexpr size_t kLeastPhoneDigits = 7;
 constexpr size_t kLeastDigestDigits = 8;
 
+std::string_view unwrapped(std::string_view text) {
+  do {
+    text = trimmed(text);
+  } while (take_around(text, "=\"", "\"") || take_around(text, "\"", "\"") ||
+           take_around(text, "'", "'"));
+  return text;
+}
+
 bool is_address(std::string_view text) {
   const auto is_in_domain = [](char c) {
     return is_letter(c) || is_digit(c) || is_beyond_ascii(c) || c == '.' || c == '-' || c == '_';
@@ -25,7 +33,9 @@ bool is_address(std::string_view text) {
 }
 
 Fit spell_email(std::string_view text, std::string& out) {
-  const size_t open = text.ends_with('>') ? text.find('<') : kNowhere;
+  const size_t open = text.ends_with('>')   ? text.find('<')
+                      : text.ends_with(']') ? text.find('[')
+                                            : kNowhere;
   if (open != kNowhere) {  // Name <address>, unless the name is a list of other addresses.
     const std::string_view name = text.substr(0, open);
     if (has_any(name, "@") && has_any(name, ",;")) return Fit::no;
@@ -73,7 +83,7 @@ Fit spell_phone(std::string_view text, std::string_view region, std::string& out
   }
   std::string_view extension;
   if (dialled.empty()) {
-    take_prefix(text, "tel:");
+    (void)(take_prefix(text, "tel:") || take_prefix(text, "="));
     extension = take_extension(text);
     for (const char c : text) {
       if (is_digit(c) || (c == '+' && dialled.empty())) {
@@ -144,16 +154,12 @@ std::string_view plain(std::string_view cell, std::string& scratch) {
     append_code_points(codes, scratch);
     cell = scratch;
   }
-  do {
-    cell = trimmed(cell);
-  } while (take_around(cell, "=\"", "\"") || take_around(cell, "\"", "\"") ||
-           take_around(cell, "'", "'"));
-  return cell;
+  return unwrapped(cell);
 }
 
 Fit spell(Kind kind, std::string_view text, Way way, std::string_view region, std::string& out) {
   if (kind == Kind::name) return spell_name(text, out);
-  while (text.ends_with(',') || text.ends_with(';')) text.remove_suffix(1);
+  while (take_suffix(text, ",") || take_suffix(text, ";")) text = unwrapped(text);
   if (kind == Kind::email) return spell_email(text, out);
   take_prefix(text, "'");  // It tells a spreadsheet that digits are text.
   if (kind == Kind::phone) return spell_phone(text, region, out);

@@ -9,6 +9,7 @@
 namespace halftree::items {
 namespace {
 
+constexpr size_t kMostBytes = 80;
 constexpr std::array<std::string_view, 12> kMonths = {
     "january", "february", "march",     "april",   "may",      "june",
     "july",    "august",   "september", "october", "november", "december"};
@@ -70,6 +71,8 @@ unsigned value_of(std::string_view digits) { return std::stoul(std::string(digit
 }  // namespace
 
 Fit spell_date(std::string_view text, Way way, std::string& out) {
+  if (text.size() > kMostBytes) return Fit::no;
+  if (text.size() == 10 && is_digits(text.substr(0, 8))) take_suffix(text, ".0");  // From pandas.
   std::optional<Parts> parts = take_midnight(text) ? split(text) : std::nullopt;
   if (!parts) return Fit::no;
   auto& [numbers, month] = *parts;

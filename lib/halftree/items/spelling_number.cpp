@@ -21,17 +21,18 @@ std::string take_whole(std::string_view& text, char comma) {
   const char mark = text[0];
   if (mark != comma && mark != ' ' && mark != '\'') return digits;
 
-  std::string grouped = digits;
+  size_t whole = digits.size();
   for (std::string_view rest = text; take_prefix(rest, {&mark, 1});) {
     const std::string_view group = take_while(rest, is_digit);
-    grouped += group;
+    digits += group;
     if (group.size() == 3) {
-      digits = grouped;
+      whole = digits.size();
       text = rest;
     } else if (group.size() != 2 || mark != ',') {
       break;
     }
   }
+  digits.resize(whole);
   return digits;
 }
 

@@ -13,10 +13,10 @@ Table::Table(TextFile& file, const TableRequest& request)
     : file_(file),
       is_list_(request.columns.empty()),
       ragged_(request.ragged),
+      is_rewritten_(request.is_rewritten),
       layout_(is_list_ ? std::nullopt : find_layout(file, request)),
       row_(dialect()),
       indices_(std::max<size_t>(request.columns.size(), 1)),
-      names_(indices_.size()),
       cells_(indices_.size()) {
   if (!layout_) {
     if (!is_list_) file_.note(file_.name(), ": it is blank, with not even a header");
@@ -25,6 +25,7 @@ Table::Table(TextFile& file, const TableRequest& request)
   if (layout_->has_header) {
     read_row(file_, row_, Wait::yes);
     header_ = row_.text();
+    for (size_t i = 0; i < row_.size(); ++i) names_.emplace_back(trimmed(row_[i]));
   } else if (const std::vector<CsvRow> rows = rows_ahead(file_, dialect()); !rows.empty()) {
     row_ = rows[0];
   } else {
@@ -35,7 +36,6 @@ Table::Table(TextFile& file, const TableRequest& request)
   for (size_t i = 0; i < indices_.size(); ++i) {
     indices_[i] = located([&] { return file_.place(row_.line()); },
                           [&] { return request.columns[i].index_in(row_, layout_->has_header); });
-    if (layout_->has_header) names_[i] = trimmed(row_[indices_[i]]);
   }
 }
 
@@ -60,7 +60,7 @@ void Table::check_shape() {
                   row_.size() == 1 ? " cell" : " cells", ", and the ",
                   layout_->has_header ? "header" : "first row", " has ", width_);
   };
-  if (row_.size() > width_ && filled > filled_width_) {
+  if (is_rewritten_ || (row_.size() > width_ && filled > filled_width_)) {
     throw BadInput(mismatch(), "; quote any cell that holds a ",
                    separator_name(layout_->dialect.separator),
                    ", correct --separator or --header-line, or give --ragged to read it as it is");
@@ -79,16 +79,19 @@ void Table::check_shape() {
 
 // Exports that are joined bring their own headers, and perhaps another order of columns.
 bool Table::repeats_header() const {
-  const auto is_named = [&](size_t column, std::string_view cell) {
-    return !names_[column].empty() && equal_but_for_case(trimmed(cell), names_[column]);
+  const auto is_named = [](std::string_view name, std::string_view cell) {
+    return !name.empty() && equal_but_for_case(trimmed(cell), name);
   };
   size_t in_place = 0;
   for (size_t column = 0; column < cells_.size(); ++column) {
-    if (is_named(column, cells_[column])) {
+    const std::string_view cell = cells_[column];
+    if (is_named(name(column), cell)) {
       ++in_place;
-    } else if (!ragged_ && is_word(cells_[column]) && !is_missing(trimmed(cells_[column]))) {
+    } else if (!ragged_ && is_word(cell) && !is_missing(trimmed(cell))) {
       for (size_t i = 0; i < row_.size(); ++i) {
-        if (!is_named(column, row_[i])) continue;
+        const bool has_moved_here =
+            i < names_.size() && is_named(names_[i], cell) && is_word(row_.text());
+        if (!has_moved_here && !is_named(name(column), row_[i])) continue;
         throw BadInput(file_.place(row_.line()), ": it is a second header, with the columns in ",
                        "other places; give all parts one order, or --header-line ", row_.line(),
                        " to start here, or --ragged if it is data");

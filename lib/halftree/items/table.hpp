@@ -36,7 +36,9 @@ class Table {
   /// in the first rows. The last is for use before `next`.
   ///@{
   size_t index(size_t column) const { return indices_.at(column); }
-  std::string_view name(size_t column) const { return names_.at(column); }
+  std::string_view name(size_t column) const {
+    return names_.empty() ? "" : std::string_view(names_.at(index(column)));
+  }
   std::vector<std::string> sample(size_t column);
   ///@}
 
@@ -50,11 +52,12 @@ class Table {
   TextFile& file_;
   bool is_list_;
   bool ragged_;
+  bool is_rewritten_;
   std::optional<Layout> layout_;  // Nothing for a list, or if the file is blank.
   CsvRow row_;
   std::string header_;
   std::vector<size_t> indices_;
-  std::vector<std::string> names_;
+  std::vector<std::string> names_;  // Of every column, or none.
   std::vector<std::string_view> cells_;
   size_t width_ = 0, filled_width_ = 0;  // Of the first row.
   bool noted_shape_ = false;

@@ -19,6 +19,8 @@ struct Line {
 
 class TextFile {
  public:
+  static constexpr size_t kLinesAhead = 1000;
+
   /// `-` is standard input.
   TextFile(const std::string& path, const TextFormat& format, Notify notify)
       : input_(file::Input::open(path)), lines_(input_, format), notify_(std::move(notify)) {}
@@ -35,7 +37,7 @@ class TextFile {
 
   /// The lines that `next` will give: `count` of them, or fewer if the file ends or they pass
   /// 1 MiB. They are kept until all are read, so this is for the start of a file.
-  const std::deque<Line>& look_ahead(size_t count = 1000) {
+  const std::deque<Line>& look_ahead(size_t count = kLinesAhead) {
     if (ahead_.empty()) kept_.clear(), kept_bytes_ = 0;
     while (ahead_.size() < count && kept_bytes_ < LineReader::kMaxLineBytes) {
       std::optional<Line> line = read(Wait::yes);

@@ -31,7 +31,8 @@ constexpr std::string_view kNameHeadings =
 
 constexpr std::string_view kOtherHeadings =
     "|email|emails|emailaddress|emailaddresses|phonenumber|dateofbirth|id|ids|userid|customerid|"
-    "memberid|accountid|username|usernames|sku|uuid|guid|keyword|keywords|";
+    "memberid|accountid|username|usernames|sku|uuid|guid|keyword|keywords|code|reference|"
+    "identifier|";
 
 }  // namespace
 
@@ -62,16 +63,18 @@ Kind kind_under(std::string_view heading) {
 
 // Letter case counts, as Null and Nan are names.
 bool is_missing(std::string_view text) {
-  return text.size() <= 8 && !text.empty() && !is_digits(text) &&
+  return text.size() <= 12 && !text.empty() && !is_digits(text) &&
          is_in(
              "|NULL|null|(null)|[NULL]|<null>|\\N|NA|N/A|n/a|<NA>|#NA|#N/A|#N/A N/A|None|NaT|nan|"
              "NaN|-nan|-NaN|1.#IND|-1.#IND|1.#QNAN|-1.#QNAN|#NULL!|#VALUE!|#REF!|#NAME?|#NUM!|"
-             "#DIV/0!|",
+             "#DIV/0!|#NV|#N/D|#N/B|#WERT!|#VALEUR!|#Н/Д|",
              text);
 }
 
-bool says_nothing(std::string_view text) {
+bool says_nothing(std::string_view text, Kind kind) {
   const std::string word = squeezed(text);
+  if (kind == Kind::name && is_in("|null|nil|na|nan|nat|blank|", word) && !has_any(text, "/."))
+    return false;
   return word.find_first_not_of('0') == kNowhere ||
          is_in(
              "|null|nil|none|na|nan|nat|unknown|undefined|missing|empty|blank|tbd|notavailable|"

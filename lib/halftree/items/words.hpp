@@ -19,7 +19,7 @@ Kind kind_under(std::string_view heading);
 /// Whether `text`, which is trimmed, is how programs write that there is no value.
 bool is_missing(std::string_view text);
 
-/// The same for how people write it. This is for text that is known not to be of its column's kind.
-bool says_nothing(std::string_view text);
+/// The same for how people write it, where it cannot be meant as text. Some such words are names.
+bool says_nothing(std::string_view text, Kind kind = Kind::text);
 
 }  // namespace halftree::items

@@ -124,8 +124,9 @@ void SetReader::finish() {
     throw Misread(
         file_.place(std::max<uint64_t>(column.first_misfit, 1)), ": ",
         has_none ? "no item is " : "most items are not ", items::noun_of(kind),
-        table_.is_list() ? "; if lines hold more, give --column, and perhaps --separator"
-                         : "; check --column",
+        kind == Kind::date ? "; a spreadsheet must save dates as such, and not as counts of days"
+        : table_.is_list() ? "; if lines hold more, give --column, and perhaps --separator"
+                           : "; check --column",
         has_none ? "" : concat(". To compare the others as text, give --kind ", name_of(kind)));
   }
   if (const auto lines = paddings_ ? paddings_->find_pair() : std::nullopt) {
@@ -167,11 +168,6 @@ std::optional<SetReader::Row> SetReader::next() {
   std::optional<Row> row = next_row(Wait::yes);
   while (row && row->role != Role::item) row = next_row(Wait::yes);
   return row;
-}
-
-void SetReader::pass_over() {
-  readers_.clear();
-  while (pull(Wait::yes)) continue;
 }
 
 std::string SetReader::summary(std::optional<uint64_t> repeated) const {

@@ -62,8 +62,8 @@ class SetReader {
   /// The next row that has an item.
   std::optional<Row> next();
 
-  /// Reads the rest of the file, and only counts its filled rows.
-  void pass_over();
+  /// After a Misread: the rest of the rows come as their exact text, and are only counted.
+  void drop_rule() { readers_.clear(), paddings_.reset(); }
 
   /// Those with any text in a chosen cell. No rule changes this.
   uint64_t filled_rows() const { return filled_rows_; }
@@ -100,7 +100,7 @@ class SetReader {
   std::optional<items::Form> told_form(size_t column) const;
   items::Guess guess(size_t column);
   void start(const items::Rule& rule);
-  void refuse_records(const items::Guess& guess);
+  void refuse_records();
 
   std::optional<items::Row> pull(items::Wait wait);
   std::optional<items::Row> settled_row(items::Wait wait);

@@ -84,18 +84,29 @@ items::Guess SetReader::guess(size_t column) {
   return guess_under(table_.name(column));
 }
 
-// Text and names take any line, so nothing else would show that a whole record is not an item.
-void SetReader::refuse_records(const items::Guess& guess) {
-  if (is_vouched() || !table_.is_list()) return;
-  const bool is_table = items::looks_like_table(file_);
-  if (!is_table && !guess.holds_more) return;
-  throw items::Misread(
+// Text and names take any line, and 1001,3 is a number, so nothing else would show that a whole
+// record is not an item.
+void SetReader::refuse_records() {
+  const Form& form = rule_.forms[0];
+  if (!table_.is_list() || told_form(0)) return;
+  const auto has_cells = [](const items::CsvRow& row) { return row.filled() > 1; };
+  const bool is_table =
+      form.kind == Kind::number
+          ? !request_.locale.decimal_mark &&
+                std::ranges::count_if(items::rows_ahead(file_, {}), has_cells) > 1 &&
+                items::looks_like_table(file_)
+          : form.takes_any_line() && items::looks_like_table(file_);
+  if (!is_table && !(form.takes_any_line() && guess(0).holds_more)) return;
+  const std::string message = concat(
       file_.name(),
       is_table
           ? ": it looks like a table; give --column"
           : ": its lines seem to be markup, or to hold more than an item; take the items out, or "
             "for ITEM:MORE give --column 1 --no-header --separator : and perhaps --label-column 2",
-      ". If each line is an item, give --kind ", name_of(rule_.forms[0].kind));
+      ". If each line is an item, give ",
+      form.kind == Kind::number ? "--decimal" : concat("--kind ", name_of(form.kind)));
+  if (!is_vouched()) throw items::Misread(message);
+  file_.note(message);
 }
 
 void SetReader::start(const Rule& rule) {
@@ -114,12 +125,16 @@ Rule SetReader::choose_rule() {
   std::vector<items::Guess> guesses(columns_);
   for (size_t i = 0; i < columns_; ++i) {
     if (!told_form(i)) guesses[i] = guess(i);
+    // Many passwords are digits.
+    if (request_.keeps_missing && guesses[i].kind == Kind::number) guesses[i] = {};
+    if (!guesses[i].is_shown && guesses[i].kind == Kind::text &&
+        file_.look_ahead().size() >= items::TextFile::kLinesAhead) {
+      throw BadInput(file_.name(), ": its first rows have no value to show the kind; give --kind");
+    }
     rule.forms.push_back(told_form(i).value_or(Form::of(guesses[i].kind, request_.keeps_missing)));
   }
   start(rule);
-  for (size_t i = 0; i < columns_; ++i) {
-    if (rule.forms[i].takes_any_line()) refuse_records(guesses[i]);
-  }
+  refuse_records();
   for (const items::Guess& guess : guesses) {
     if (guess.near == Kind::text) continue;
     description_ += concat(". Most are of the kind ", name_of(guess.near),
@@ -135,10 +150,11 @@ void SetReader::follow(const Rule& rule, std::string_view others) {
   }
   for (size_t i = 0; i < columns_; ++i) {
     if (told_form(i).value_or(rule.forms[i]).kind == rule.forms[i].kind) continue;
-    throw BadInput(others, " are of the kind ", rule.name(), "; leave out --kind, or give that");
+    throw items::Misread(others, " are of the kind ", rule.name(),
+                         "; leave out --kind, or give that");
   }
   start(rule);
-  if (columns_ == 1 && rule.forms[0].takes_any_line()) refuse_records(guess(0));
+  refuse_records();
 }
 
 void SetReader::keep_exact() {
