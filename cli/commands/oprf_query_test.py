@@ -142,13 +142,26 @@ def test_a_kind_gives_spellings_one_output(command):
 
 @pytest.mark.parametrize(("flags", "item"), [("", b"Ann@x.org"), ("--kind email", b"ann@x.org")])
 def test_a_table_is_written_back_with_its_column_replaced(command, flags, item):
-    rows = 'id;email;note\n"1\r\n" ;{};"a;""b"""\n2;{};\n\nid;email;note\n3;{}\n'
+    rows = 'id;email;note\n"1\r\n" ;{};"a;""b"""\n2;{};\n\nid;email;note\n3;{};\n'
     name = OURS.text([item]).decode().strip()
     table = "Export\n\n" + rows.format(' "Ann@x.org"', "NULL", "Ann@x.org")
     result = run(f"{command} --column email {flags}", table.encode("utf-16"))
     assert answered(result).decode() == rows.format(name, "", name)
     assert "1 missing" in said(result)
     assert ("give --kind email" in said(result)) == (not flags)
+
+
+@pytest.mark.parametrize(
+    ("table", "column"),
+    [
+        ("id,name,email\n1,Bo,b@c.de\n4,ann@x.org\n", "email"),
+        ("id,email\n1,b@c.de\nE-mail,id\nann@x.org,2\n", "email"),
+        ("name,email,note\nLee, Ann,ann@x.org,\n", "email"),
+        ("ann,x\nbob7,y\ncarl9,z\n", 1),
+    ],
+)
+def test_a_misplaced_item_is_never_written_back(table, column):
+    assert b"ann" not in fails(2, "line ", f"{EVAL} --column {column}", table).stdout
 
 
 def test_line_ends(command):

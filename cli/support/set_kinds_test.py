@@ -238,11 +238,65 @@ def test_joined_exports_with_their_columns_in_another_order(rows):
     both_refuse(data, "--column email", f"line {rows + 2}: it is a second header")
 
 
+@pytest.mark.parametrize("added", ["bob@example.org\n", "bo@example.org\n", "b@x.org\r\n" * 2])
+@pytest.mark.parametrize("after", ["", "eve@example.org\n"])
+def test_ascii_added_to_utf_16(added, after):
+    data = lines(ANN).encode("utf-16") + added.encode() + after.encode("utf-16-le")
+    both_refuse(data, "", "UTF-16")
+
+
+def test_real_utf_16_is_not_taken_for_that():
+    names = lines("name", "海海海上海", "ਸਮ…ਸਮ")
+    said(encode(names.encode("utf-16")))
+    assert count(names) == 2
+
+
+def test_two_columns_of_numbers_are_no_decimals():
+    data = lines("id,visits", "1001,3", "1002,12")
+    said(encode(lines(1001)))
+    for result in (query(data), encode(data)):
+        failed(2, "it looks like a table", result)
+    said(encode(lines("1001.3")))
+    assert count(data, "--decimal comma") == 1
+
+
+def test_a_table_is_pointed_out_where_every_line_is_kept():
+    assert "it looks like a table" in said(encode(lines("a,1", "b,2"), "--keep-missing"))
+
+
+def test_a_phone_number_is_no_signed_number():
+    said(encode(lines(4155550123)))
+    failed(2, "no item is a number", query(lines(PHONE), "--region US"))
+
+
 @pytest.mark.parametrize(
-    "added", ["bob@example.org\n", "bo@example.org\n", "b@example.org\r\n" * 2]
-)
-def test_ascii_after_utf_16(added):
-    both_refuse(lines(ANN).encode("utf-16") + added.encode(), "", "line 2: the UTF-16 ends here")
+    ("heading", "item", "nothing"),
+    [("surname", "Null", "Unknown"), ("surname", "Na", "N/a"), ("key", "a", "#NV"),
+     ("key", UUID, "00000000-0000-0000-0000-000000000000")],
+)  # fmt: skip
+def test_what_stands_for_nothing_never_matches(heading, item, nothing):
+    data, flags = table(item, nothing, heading=heading), f"--column {heading}"
+    assert "1 missing; 1 encoded" in said(encode(data, flags))
+    assert count(data, flags) == 1
+
+
+def test_passwords_of_digits_are_text():
+    said(encode(lines(100001, 123456), "--keep-missing"))
+    assert count(lines("0100001", 123456)) == 1
+
+
+def test_a_kind_is_not_taken_from_nothing():
+    failed(2, "give --kind", encode(table(*["NULL"] * 1100, ANN), KEY))
+
+
+def test_a_list_from_a_program():
+    said(encode(lines(ANN, "bob@example.org")))
+    assert count(json.dumps([ANN, "bob@example.org"], indent=2)) == 2
+
+
+@pytest.mark.parametrize("line", ["st" * 500_000, "1" + ",234" * 250_000], ids=len)
+def test_the_longest_lines_are_parsed(line):
+    assert "1 encoded" in said(encode(line))
 
 
 def test_a_character_set_is_named_and_never_guessed():
