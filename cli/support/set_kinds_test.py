@@ -317,16 +317,13 @@ def test_shards_cannot_disagree_on_the_kind():
 def test_a_server_cannot_see_that_its_kind_was_refused():
     """It chooses the kind, and would otherwise learn what a client's items look like."""
     said(encode(lines("2024-04-03")))
-    visits = set()
     with Server("psi-serve --key k --encoding e") as server:
         for first, status in (("2024-04-03", 0), ("25/03/24", 2), ("03/04/2024", 2)):
             mine = lines(first, *["2024-01-01"] * 14)
             assert server.ask("psi-query --public-key k.pub", mine).returncode == status
-            visits.add(
-                tuple(w for w in server.visit().split() if w.startswith(("items=", "outcome=")))
-            )
-    assert len(visits) == 1
-    assert "items=20" in visits.pop()
+            visit = server.visit().split()
+            assert {"items=20", "answered=20"} <= set(visit)
+            assert visit[-1] == "ok"
 
 
 def test_an_encoding_of_format_1_keeps_its_rules():

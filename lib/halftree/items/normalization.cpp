@@ -10,14 +10,14 @@
 namespace halftree::items {
 namespace {
 
-enum Step : uint8_t { kTrim = 1, kNfc = 2, kCasefold = 4, kDigits = 8 };
+enum Step : uint8_t { kTrim = 1, kNfc = 2, kCasefold = 4, kOnlyDigits = 8 };
 
 // In the order of the steps' bits.
 constexpr std::array<std::string_view, 4> kNames = {"trim", "nfc", "casefold", "digits"};
 
 // ASCII is in every normal form already.
 void append_ascii(uint8_t steps, std::string_view text, std::string& out) {
-  if (steps & kDigits) {
+  if (steps & kOnlyDigits) {
     for (const char c : text) {
       if (c >= '0' && c <= '9') out += c;
     }
@@ -37,12 +37,12 @@ bool is_plainly_composed(std::string_view text) {
 }
 
 void append_unicode(uint8_t steps, std::string_view text, std::string& out) {
-  if (!(steps & (kCasefold | kDigits)) && (!(steps & kNfc) || is_plainly_composed(text))) {
+  if (!(steps & (kCasefold | kOnlyDigits)) && (!(steps & kNfc) || is_plainly_composed(text))) {
     out += text;
     return;
   }
   CodePoints codes = code_points_of(text);
-  if (steps & kDigits) {  // No other step makes, changes or drops a digit.
+  if (steps & kOnlyDigits) {  // No other step makes, changes or drops a digit.
     keep_digits(codes);
   } else {
     if (steps & kNfc) decompose(codes);
@@ -87,9 +87,9 @@ std::string Normalization::name() const {
   return list.empty() ? "none" : list;
 }
 
-bool Normalization::keeps_only_digits() const { return (steps_ & kDigits) != 0; }
+bool Normalization::keeps_only_digits() const { return (steps_ & kOnlyDigits) != 0; }
 
-bool Normalization::joins_spellings() const { return (steps_ & (kCasefold | kDigits)) != 0; }
+bool Normalization::joins_spellings() const { return (steps_ & (kCasefold | kOnlyDigits)) != 0; }
 
 void Normalization::append(std::string_view text, std::string& out) const {
   const bool ascii = is_ascii(text);

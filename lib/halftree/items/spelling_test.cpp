@@ -179,6 +179,7 @@ TEST_CASE("Spellings of one value meet, and those of two never do", "[items]") {
       REQUIRE(values.emplace(form, spellings[0]).first->second == spellings[0]);
       for (const std::string& text : spellings) {
         REQUIRE(spelled(kind, text) == form);
+        // NOLINTNEXTLINE(misc-misleading-bidirectional): the second literal closes the first.
         REQUIRE(spelled(kind, "\u202a " + text + "\u202c") == form);
       }
     }
