@@ -1,7 +1,6 @@
 // cot-extend and vole-extend.
 #include "commands/commands.hpp"
-#include "halftree/silent/correlation_file.hpp"
-#include "halftree/silent/extension.hpp"
+#include "halftree/silent/records.hpp"
 #include "support/call.hpp"
 #include "support/level.hpp"
 #include "support/progress.hpp"
@@ -47,9 +46,7 @@ void extend(Call& call, Type type, bool is_random_ot, const channel::Hello& prot
     silent::extend_to_seed(session, request, seed);
     seed.finish();
   } else {
-    silent::CorrelationWriter writer(output, description);
-    silent::extend(session, request, writer);
-    writer.finish();
+    silent::Records(description, silent::Stream(session, request)).write(output);
   }
 }
 

@@ -60,7 +60,7 @@ void inspect_correlations(file::ContainerReader& container, Report& report) {
   const auto description = silent::Description::of(container);
   if (container.header().kind == file::Kind::pcg_seed) {
     file::FramedReader seed(container);
-    silent::expand_seed(seed, {description.type, description.role, description.count}, nullptr);
+    silent::check_seed(seed, {description.type, description.role, description.count});
     report.push_back({"expands_to", std::string(file::name_of(description.header().kind))});
   } else {
     silent::CorrelationReader reader(container);

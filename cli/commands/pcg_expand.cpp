@@ -1,6 +1,5 @@
 #include "commands/commands.hpp"
-#include "halftree/silent/correlation_file.hpp"
-#include "halftree/silent/extension.hpp"
+#include "halftree/silent/records.hpp"
 #include "halftree/triple/triple_file.hpp"
 #include "support/call.hpp"
 #include "support/container_file.hpp"
@@ -13,19 +12,15 @@ void expand_correlations(file::ContainerReader& container, file::Output& output,
   const auto description = silent::Description::of(container);
   output.require_room(description.count * description.record_bytes());
   Progress progress("correlations", &output);
-  silent::CorrelationWriter writer(output, description);
   file::FramedReader seed(container);
-  silent::expand_seed(seed,
-                      {.type = description.type,
-                       .role = description.role,
-                       .count = description.count,
-                       .threads = threads,
-                       .progress =
-                           [&](uint64_t count) {
-                             progress.advance(count, static_cast<double>(description.count));
-                           }},
-                      &writer);
-  writer.finish();
+  silent::Stream stream(seed, {.type = description.type,
+                               .role = description.role,
+                               .count = description.count,
+                               .threads = threads,
+                               .progress = [&](uint64_t count) {
+                                 progress.advance(count, static_cast<double>(description.count));
+                               }});
+  silent::Records(description, std::move(stream)).write(output);
 }
 
 void expand_triples(file::ContainerReader& container, file::Output& output, unsigned threads,

@@ -107,9 +107,8 @@ void make_from_cots(Call& call, channel::Session& session, const Description& de
     return seed.finish();
   }
   triple::TripleWriter writer(output, description);
-  silent::TripleOutlet outlet(request.role, description.id, description.count,
-                              [&](const silent::Triples& triples) { writer.put(triples); });
-  silent::extend(session, request, outlet);
+  silent::TripleStream(description.id, silent::Stream(session, request))
+      .next(description.count, [&](const silent::Triples& triples) { writer.put(triples); });
   writer.finish();
 }
 

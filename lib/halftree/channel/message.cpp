@@ -108,6 +108,12 @@ std::string name_of(Message kind) {
       return "gold-replies";
     case Message::shares:
       return "shares";
+    case Message::transfer_order:
+      return "transfer-order";
+    case Message::transfer_flips:
+      return "transfer-flips";
+    case Message::transfer_replies:
+      return "transfer-replies";
   }
   return "kind " + std::to_string(static_cast<unsigned>(kind));
 }

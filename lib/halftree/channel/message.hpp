@@ -70,6 +70,10 @@ enum class Message : uint8_t {
   gold_replies = 71,
 
   shares = 80,
+
+  transfer_order = 84,
+  transfer_flips = 85,
+  transfer_replies = 86,
 };
 
 /// What errors call a kind: its name, or its number if it has none.

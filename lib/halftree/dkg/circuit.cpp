@@ -13,14 +13,11 @@ void Circuit::run(channel::Session& session, const Setting& setting,
   describe(circuit);
   if (circuit.used_bytes_ > 0) {
     const uint64_t count = 8 * circuit.used_bytes_;
-    const silent::Request request =
-        silent::triple_request(setting.party, count, setting.base_ot, setting.threads);
-    silent::TripleOutlet outlet(request.role, crypto::block_of(session.next_id("triples")), count,
-                                [&](const silent::Triples& triples) {
-                                  for (size_t part = 0; part < 3; ++part)
-                                    circuit.triples_[part].append(triples.parts[part]);
-                                });
-    silent::extend(session, request, outlet);
+    auto& [a, b, c] = circuit.triples_;
+    const size_t size = circuit.used_bytes_;
+    silent::TripleStream(
+        session, silent::triple_request(setting.party, count, setting.base_ot, setting.threads))
+        .next(count, a.room(size), b.room(size), c.room(size));
   }
   circuit.session_ = &session;
   circuit.used_bytes_ = 0;

@@ -2,6 +2,7 @@
 
 #include "halftree/channel/elements.hpp"
 #include "halftree/crypto/field_stream.hpp"
+#include "halftree/silent/stream.hpp"
 #include "halftree/zk/prove.hpp"
 
 namespace halftree::oprf {
@@ -14,31 +15,6 @@ using zk::Wire;
 
 constexpr size_t kRowsPerSegment = 64;
 
-// Puts each correlation at the start of a row.
-class RowCollector final : public silent::Outlet {
- public:
-  RowCollector(size_t count, size_t share_width, size_t row_width)
-      : share_width_(share_width), row_width_(row_width) {
-    rows.reserve(count * row_width);
-  }
-
-  void put_delta(Bytes bytes) override { *delta = load<Field>(bytes.data()); }
-
-  void put_shares(Bytes shares) override {
-    for (auto rest = silent::words_of<Field>(shares); !rest.empty();
-         rest = rest.subspan(share_width_)) {
-      std::ranges::copy(rest.first(share_width_), rows.extend(row_width_).begin());
-    }
-  }
-
-  Secret<Field> delta;
-  SecretVector<Field> rows;
-
- private:
-  size_t share_width_;
-  size_t row_width_;
-};
-
 bool is_proved(const Order& order) { return order.security == Security::malicious; }
 
 size_t correlations_for(const Order& order) {
@@ -46,11 +22,21 @@ size_t correlations_for(const Order& order) {
   return order.count + (is_proved(order) ? 1 : 0);
 }
 
-void run_vole(Session& session, const Order& order, silent::Role role, RowCollector& collector) {
-  silent::extend(session,
-                 {silent::Type::gold384, role, correlations_for(order), silent::Security::malicious,
-                  order.base_ot, order.threads, is_proved(order) ? nullptr : order.progress},
-                 collector);
+silent::Stream open_vole(Session& session, const Order& order, silent::Role role) {
+  return {session,
+          {silent::Type::gold384, role, correlations_for(order), silent::Security::malicious,
+           order.base_ot, order.threads, is_proved(order) ? nullptr : order.progress}};
+}
+
+// The client's correlations, each at the start of a row.
+SecretVector<Field> rows_of(silent::Stream vole, size_t width) {
+  SecretVector<Field> rows;
+  rows.reserve(vole.left() * width);
+  vole.next(vole.left(), [&](Bytes shares) {
+    for (auto rest = silent::words_of<Field>(shares); !rest.empty(); rest = rest.subspan(2))
+      std::ranges::copy(rest.first(2), rows.extend(width).begin());
+  });
+  return rows;
 }
 
 // The first flight, as both parties see it. The client gives zeros for the server's secrets.
@@ -162,9 +148,8 @@ class Commitments {
 }  // namespace
 
 ServerVole make_server_vole(Session& session, const Order& order) {
-  RowCollector collector(correlations_for(order), 1, 1);
-  run_vole(session, order, silent::Role::sender, collector);
-  return {std::move(collector.delta), std::move(collector.rows)};
+  silent::Stream vole = open_vole(session, order, silent::Role::sender);
+  return {vole.delta_as<Field>(), vole.next<Field>(vole.left())};
 }
 
 ServerStock bind_to_key(Session& session, const Order& order, ServerVole vole, const Field& key) {
@@ -206,9 +191,7 @@ ServerStock prepare_as_server(Session& session, const Order& order, const Secret
 ClientStock prepare_as_client(Session& session, const Order& order, const PublicKey& key) {
   channel::Channel& channel = session.channel();
   const size_t width = ClientPart::width(order.security);
-  RowCollector collector(correlations_for(order), 2, width);
-  run_vole(session, order, silent::Role::receiver, collector);
-  SecretVector<Field>& rows = collector.rows;
+  SecretVector<Field> rows = rows_of(open_vole(session, order, silent::Role::receiver), width);
   if (!is_proved(order)) {
     return {
         order.security, {receive_element<Field>(channel, Message::key_offset)}, std::move(rows)};

@@ -3,7 +3,7 @@
 #include "halftree/base/declassify.hpp"
 #include "halftree/channel/elements.hpp"
 #include "halftree/psi/vuf_points.hpp"
-#include "halftree/silent/extension.hpp"
+#include "halftree/silent/stream.hpp"
 
 namespace halftree::psi {
 namespace {
@@ -18,19 +18,17 @@ constexpr unsigned kDigitBits = 7;
 
 // One correlation more than `count`, for the key check. The server is the sender, whose Delta no
 // abort can tell of.
-template <class Share>
-silent::Collector<Scalar, Share> run_vole(Session& session, ot::BaseOt base_ot, uint64_t count,
-                                          unsigned threads) {
+silent::Stream open_vole(Session& session, silent::Role role, ot::BaseOt base_ot, uint64_t count,
+                         unsigned threads) {
   if (count >= silent::kMaxCount) throw PeerError("a query by VOLE has fewer than 2^40 items");
-  return silent::Collector<Scalar, Share>(
-      session, {.type = silent::Type::bls_fr,
-                .role = std::same_as<Share, Scalar> ? silent::Role::sender : silent::Role::receiver,
-                .count = count + 1,
-                .security = silent::Security::malicious,
-                .base_ot = base_ot,
-                .threads = threads,
-                .shielded = silent::Role::sender,
-                .digit_bits = kDigitBits});
+  return silent::Stream(session, {.type = silent::Type::bls_fr,
+                                  .role = role,
+                                  .count = count + 1,
+                                  .security = silent::Security::malicious,
+                                  .base_ot = base_ot,
+                                  .threads = threads,
+                                  .shielded = silent::Role::sender,
+                                  .digit_bits = kDigitBits});
 }
 
 }  // namespace
@@ -38,9 +36,9 @@ silent::Collector<Scalar, Share> run_vole(Session& session, ot::BaseOt base_ot, 
 VoleVufServer::VoleVufServer(Session& session, ot::BaseOt base_ot, const Scalar& secret,
                              uint64_t count)
     : session_(session) {
-  auto vole = run_vole<Scalar>(session, base_ot, count, 1);
-  keys_ = ot::Stock(std::move(vole.shares));
-  session.channel().send_value(Message::key_offset, secret - *vole.delta);
+  silent::Stream vole = open_vole(session, silent::Role::sender, base_ot, count, 1);
+  keys_ = ot::Stock(vole.next<Scalar>(count + 1));
+  session.channel().send_value(Message::key_offset, secret - *vole.delta_as<Scalar>());
   session.channel().send_value(Message::vuf_key_check, bls::compress(vuf_key_of(keys_.take(1)[0])));
 }
 
@@ -64,10 +62,11 @@ void VoleVufServer::answer(size_t count) {
 VoleVufClient::VoleVufClient(Session& session, ot::BaseOt base_ot, const G2& key, uint64_t count,
                              unsigned threads)
     : session_(session), key_(key), threads_(threads) {
-  auto vole = run_vole<Correlation>(session, base_ot, count, threads);
+  auto shares = open_vole(session, silent::Role::receiver, base_ot, count, threads)
+                    .next<Correlation>(count + 1);
   const auto offset = receive_element<Scalar>(session.channel(), Message::key_offset);
-  for (auto& [u, mac] : vole.shares) mac += u * offset;
-  correlations_ = ot::Stock(std::move(vole.shares));
+  for (auto& [u, mac] : shares) mac += u * offset;
+  correlations_ = ot::Stock(std::move(shares));
 
   // Under any other key, the server would have to guess u.
   const auto& [u, mac] = correlations_.take(1)[0];

@@ -31,6 +31,9 @@ constexpr Type cot_at(unsigned level) {
 
 inline constexpr uint64_t kMaxCount = uint64_t{1} << 40;
 
+/// In place of a count: as many as are pulled, up to kMaxCount.
+inline constexpr uint64_t kOpenEnded = 0;
+
 /// Correlated OT. Values are bits, each the lsb of its MAC, as in ot/extension.hpp.
 template <AnyNode N>
 struct CotOf {
@@ -127,20 +130,5 @@ void require_valid_shares(Bytes shares) {
   if (ct::declassified(invalid != 0)) throw BadInput("it holds a number out of range");
 }
 ///@}
-
-/// Where one party's correlations go. It is given only what has passed every check.
-class Outlet {
- public:
-  Outlet() = default;
-  Outlet(const Outlet&) = delete;
-  Outlet& operator=(const Outlet&) = delete;
-  virtual ~Outlet() = default;
-
-  /// Comes first, and only to a sender.
-  virtual void put_delta(Bytes delta) = 0;
-
-  /// The next shares, of the Side's type, and aligned for it.
-  virtual void put_shares(Bytes shares) = 0;
-};
 
 }  // namespace halftree::silent

@@ -5,8 +5,6 @@
 namespace halftree::silent {
 namespace {
 
-constexpr size_t kFrameBytes = size_t{512} << 10;
-
 file::Kind kind_of(const Description& description) {
   if (!is_cot(description.type)) return file::Kind::vole;
   return description.is_random_ot ? file::Kind::random_ot : file::Kind::cot;
@@ -86,62 +84,6 @@ std::vector<Part> parts_of(const Description& description) {
   if (description.is_random_ot) return {{"values", size, 0}, {"chosen", 0, size}};
   if (is_cot(description.type)) return {{"values", 0, 0}, {"macs", 0, size}};
   return {{"values", 0, size}, {"macs", size, size}};
-}
-
-CorrelationWriter::CorrelationWriter(file::Sink& sink, const Description& description)
-    : description_(description), container_(sink, description.header()) {}
-
-void CorrelationWriter::put_delta(Bytes delta) {
-  if (description_.is_random_ot) {
-    delta_.append(delta);
-  } else {
-    container_.write_frame(delta, 0);
-  }
-}
-
-void CorrelationWriter::put_shares(Bytes shares) {
-  const size_t share_bytes =
-      description_.is_random_ot ? description_.element_bytes() : description_.record_bytes();
-  const size_t most = kFrameBytes / description_.record_bytes();
-  while (!shares.empty()) {
-    const size_t count = std::min(most, shares.size() / share_bytes);
-    const Bytes some = shares.first(count * share_bytes);
-    container_.write_frame(description_.is_random_ot ? random_ots(some) : some, count);
-    written_ += count;
-    shares = shares.subspan(some.size());
-  }
-}
-
-Bytes CorrelationWriter::random_ots(Bytes shares) {
-  if (description_.type == Type::cot && description_.seed_version == 1)
-    return hashed(crypto::TweakableHashV1(description_.id), words_of<Block>(shares));
-  return visit_level(level_of(description_.type), [&]<class Node>(Node) {
-    return hashed(crypto::TweakableHashFor<Node>(description_.id), words_of<Node>(shares));
-  });
-}
-
-template <class Hash, AnyNode Node>
-Bytes CorrelationWriter::hashed(const Hash& hash, std::span<const Node> shares) {
-  if (description_.role == Role::sender) {
-    const MutableBytes pads = pads_.room(2 * shares.size_bytes());
-    ot::hash_keys(hash, written_, load<Node>(delta_.data()), shares,
-                  words_of<ot::Offered<Node>>(pads));
-    return pads;
-  }
-  const std::span<Node> pads = words_of<Node>(pads_.room(shares.size_bytes()));
-  std::ranges::copy(shares, pads.begin());
-  hash.apply(written_, pads);
-  const MutableBytes records = records_.room(shares.size() * (sizeof(Node) + 1));
-  for (size_t i = 0; i < shares.size(); ++i) {
-    store(&records[i * (sizeof(Node) + 1)], pads[i]);
-    records[i * (sizeof(Node) + 1) + sizeof(Node)] = static_cast<uint8_t>(shares[i].lsb());
-  }
-  return records;
-}
-
-void CorrelationWriter::finish() {
-  expects(written_ == description_.count, "a file holds as many correlations as its header says");
-  container_.finish();
 }
 
 CorrelationReader::CorrelationReader(file::ContainerReader& container)

@@ -1,5 +1,5 @@
 // One party's correlations, or its seed, in the file container. halftree-correlations(5) gives the
-// bytes.
+// bytes, and records.hpp writes them.
 #pragma once
 
 #include <optional>
@@ -43,27 +43,6 @@ struct Part {
 
 /// All but `delta`, which is no column.
 std::vector<Part> parts_of(const Description& description);
-
-class CorrelationWriter final : public Outlet {
- public:
-  /// `sink` must outlive this.
-  CorrelationWriter(file::Sink& sink, const Description& description);
-
-  void put_delta(Bytes delta) override;
-  void put_shares(Bytes shares) override;
-  void finish();
-
- private:
-  Bytes random_ots(Bytes shares);
-  template <class Hash, AnyNode Node>
-  Bytes hashed(const Hash& hash, std::span<const Node> shares);
-
-  Description description_;
-  file::ContainerWriter container_;
-  SecretBytes delta_;
-  uint64_t written_ = 0;
-  SecretBytes pads_, records_;
-};
 
 /// Whatever is wrong with the file throws BadInput.
 class CorrelationReader {

@@ -1,34 +1,39 @@
 // A seed's expansion: the last pass of each round again, on the trees that the seed holds.
 #include "halftree/base/declassify.hpp"
-#include "halftree/silent/extension.hpp"
-#include "halftree/silent/seed_format.hpp"
-#include "halftree/silent/sweep.hpp"
+#include "halftree/silent/rounds.hpp"
 
 namespace halftree::silent {
 namespace {
 
 template <class Side>
-class Expansion {
+class Expansion final : public Rounds<Side> {
  public:
-  Expansion(file::FramedReader& seed, const Request& request, Outlet* outlet)
-      : seed_(seed), request_(request), outlet_(outlet) {}
-
-  void run() {
+  Expansion(file::FramedReader& seed, const Request& request)
+      : Rounds<Side>(request.threads),
+        seed_(seed),
+        level_(level_of(request.type)),
+        left_(request.count) {
+    expects(request.count != kOpenEnded, "a seed has a count");
     if constexpr (Side::kIsSender) {
-      const Secret delta(seed_.read<typename Side::Field>());
-      require_valid_delta<Side>(*delta);
-      if (outlet_ != nullptr) outlet_->put_delta(bytes_in(*delta));
+      *this->delta_ = seed_.read<typename Side::Field>();
+      require_valid_delta<Side>(*this->delta_);
     }
-    const auto has_rounds = seed_.read<uint8_t>();
-    if (has_rounds > 1) throw BadInput("it is laid out in a way that no seed is");
-    for (uint64_t left = request_.count; left > 0;) {
-      left -= has_rounds == 1 ? expand_round(left) : copy_shares(left);
-    }
-    seed_.finish();
+    const auto form = seed_.read<uint8_t>();
+    if (form > 1) throw BadInput("it is laid out in a way that no seed is");
+    has_rounds_ = form == 1;
+  }
+
+  void read_all() {
+    while (left_ > 0) advance();
   }
 
  private:
   using Share = typename Side::Share;
+
+  void advance() override {
+    left_ -= has_rounds_ ? next_round() : next_shares();
+    if (left_ == 0) seed_.finish();
+  }
 
   SecretVector<Share> read_shares(size_t count) {
     SecretVector<Share> shares = seed_.read_vector<Share>(count);
@@ -36,37 +41,21 @@ class Expansion {
     return shares;
   }
 
-  void release(std::span<const Share> shares) {
-    outlet_->put_shares(bytes_of(shares));
-    if (request_.progress) request_.progress(shares.size());
+  uint64_t next_shares() {
+    this->hold(read_shares(std::min<uint64_t>(left_, 4096)));
+    return this->unused_.size();
   }
 
-  uint64_t copy_shares(uint64_t left) {
-    const SecretVector<Share> shares = read_shares(std::min<uint64_t>(left, 4096));
-    if (outlet_ != nullptr) release(shares);
-    return shares.size();
-  }
-
-  uint64_t expand_round(uint64_t left) {
-    const Round round = read_round(seed_, level_of(request_.type));
+  uint64_t next_round() {
+    const Round round = read_round(seed_, level_);
     const auto keys = seed_.read<RoundKeys>();
-    if (left == request_.count) secret_ = read_shares(round.secret());
-    if (round.outputs > left || secret_.size() != round.secret()) {
+    if (trees_.empty()) this->next_secret_ = read_shares(round.secret());
+    if (round.outputs > left_ || this->next_secret_.size() != round.secret()) {
       throw BadInput("its rounds do not fit together");
     }
     trees_.clear();
     while (trees_.size() < round.trees()) read_tree(trees_.emplace_back(), round.set.depth);
-
-    const Encoding<Share> encoding{keys.matrix_key,
-                                   secret_,
-                                   next_secret_.room(round.next_secret),
-                                   {},
-                                   [&](std::span<const Share> shares) { release(shares); }};
-    if (outlet_ != nullptr) {
-      Sweep<Side>{round, trees_, keys.hash_key, nullptr, nullptr, &encoding}.run(request_.threads);
-    }
-    std::swap(secret_, next_secret_);
-    secret_.resize(round.next_secret);
+    this->start_round(round, trees_, keys, nullptr);
     return round.outputs;
   }
 
@@ -81,17 +70,23 @@ class Expansion {
   }
 
   file::FramedReader& seed_;
-  const Request& request_;
-  Outlet* outlet_;
-  SecretVector<Share> secret_, next_secret_;
-  SecretVector<Tree<Side>> trees_;
+  unsigned level_;
+  uint64_t left_;  // Those that are not yet read.
+  bool has_rounds_ = false;
+  SecretVector<Tree<Side>> trees_;  // Empty before the first round.
 };
 
 }  // namespace
 
-void expand_seed(file::FramedReader& seed, const Request& request, Outlet* outlet) {
+Stream::Stream(file::FramedReader& seed, const Request& request)
+    : Stream(request, visit_side(request.type, request.role,
+                                 [&]<class Side>(Side) -> std::unique_ptr<Source> {
+                                   return std::make_unique<Expansion<Side>>(seed, request);
+                                 })) {}
+
+void check_seed(file::FramedReader& seed, const Request& request) {
   visit_side(request.type, request.role,
-             [&]<class Side>(Side) { Expansion<Side>(seed, request, outlet).run(); });
+             [&]<class Side>(Side) { Expansion<Side>(seed, request).read_all(); });
 }
 
 }  // namespace halftree::silent

@@ -79,13 +79,13 @@ void plant_on(Trees trees, unsigned depth, const Node& delta, ot::Stock<Node>& c
 
 // At level 128, on cGGM.
 template <bool kIsSender>
-void extend_cots(Session& session, const Request& request, const Plan& plan, ot::Cots<Block> base,
-                 Destination destination) {
+auto cot_loop(Session& session, const Request& request, Plan plan, ot::Cots<Block> base) {
   using CotSide = Side<Cot, kIsSender ? Role::sender : Role::receiver>;
-  Loop<CotSide>(session, request, {*base.delta}, destination)
-      .run(plan, std::move(base.shares), [&](const Epoch& epoch, auto trees, auto& bases) {
-        plant_on<CotSide>(trees, epoch.depth(), *base.delta, bases);
-      });
+  return std::make_unique<Loop<CotSide>>(session, request, std::move(plan), Gf128{*base.delta},
+                                         std::move(base.shares), [](const auto& plot) {
+                                           plant_on<CotSide>(plot.trees, plot.depth,
+                                                             plot.delta.bits, plot.bases);
+                                         });
 }
 
 // The OTs under pcGGM's trees: COTs for the correlated levels, and random OTs for the last. These
@@ -93,62 +93,61 @@ void extend_cots(Session& session, const Request& request, const Plan& plan, ot:
 // COTs are silent. Above, a correction is so much longer than an extended COT that it would save
 // little. Nor are they for a shielded receiver, as their noise would lead a cheat to its paths.
 template <class Side>
-class TreeOts final : Outlet {
+class TreeOts {
  public:
   using Node = typename Side::Node;
   static constexpr bool kIsSender = Side::kIsSender;
 
-  TreeOts(Session& session, const Request& request, const Plan& plan, Supply<Side>& supply)
-      : session_(session), request_(request), supply_(supply), unsupplied_(plan.epochs) {}
+  TreeOts(Session& session, Request request, Supply<Side> supply)
+      : session_(session), request_(std::move(request)), supply_(std::move(supply)) {}
 
-  void plant(const Epoch& epoch, std::span<Tree<Side>> trees, const typename Side::Field& delta,
-             ot::Stock<typename Side::Share>& bases) {
-    if (last_ots_.size() == 0) refill();
-    plant_on<Side>(trees, epoch.depth(), *offset_, cots_);
-    plant_last_level(trees, crypto::block_of(session_.next_id("last level")), last_ots_);
-    plant_beta<Side>(trees, delta, bases);
+  void plant(const typename Loop<Side>::Plot& plot) {
+    if (last_ots_.size() == 0) refill(plot.plan, plot.number);
+    plant_on<Side>(plot.trees, plot.depth, *offset_, cots_);
+    plant_last_level(plot.trees, crypto::block_of(session_.next_id("last level")), last_ots_);
+    plant_beta<Side>(plot.trees, plot.delta, plot.bases);
   }
 
  private:
   // Takes the small stages together with the first large one, which saves their round trips.
-  void refill() {
+  void refill(const Plan& plan, size_t number) {
     size_t trees = 0;
     size_t levels = 0;
-    for (bool has_output = false; !has_output; unsupplied_ = unsupplied_.subspan(1)) {
-      const Epoch& epoch = unsupplied_.front();
+    for (bool has_output = false; !has_output; ++number) {
+      const Epoch& epoch = plan.epoch(number);
       trees += epoch.trees();
       levels += epoch.trees() * correlated_levels<Side>(epoch.depth());
       has_output = epoch.rounds[0].outputs > 0;
     }
     cots_ = {};
+    ot::Cots<Node> made;
     auto ots = supply_.take(2 * (Side::kIsCot ? kLevelOf<Node> : ot::kShieldedBaseOts));
     if constexpr (Side::kIsCot) {
       using Extension = OtExtension<Node, kIsSender>;
       last_ots_ =
           hashed<kIsSender>(session_, cots_from<kIsSender>(Extension(session_, ots), trees));
-      made_ = cots_from<kIsSender>(Extension(session_, ots), levels);
+      made = cots_from<kIsSender>(Extension(session_, ots), levels);
     } else {
       last_ots_ = hashed<kIsSender>(session_, ot::shielded_cots(session_, ots, trees));
-      const Plan plan = request_.shielded == Role::receiver ? Plan{.base_count = levels}
-                                                            : plan_for(Type::cot, levels);
-      made_.shares.reserve(levels);
-      extend_cots<kIsSender>(
-          session_,
-          {Type::cot, request_.role, levels, request_.security, request_.base_ot, request_.threads},
-          plan, ot::shielded_cots(session_, ots, plan.base_count), {.outlet = this});
+      made = tree_cots(levels, ots);
     }
-    offset_ = std::move(made_.delta);
-    cots_ = ot::Stock(std::exchange(made_.shares, {}));
+    offset_ = std::move(made.delta);
+    cots_ = ot::Stock(std::move(made.shares));
   }
 
-  void put_delta(Bytes delta) override { *made_.delta = load<Node>(delta.data()); }
-  void put_shares(Bytes shares) override { made_.shares.append(words_of<Node>(shares)); }
+  ot::Cots<Block> tree_cots(size_t count, SetupOts<Block, kIsSender>& ots) {
+    const Plan plan = request_.shielded == Role::receiver ? Plan{.base_count = count}
+                                                          : plan_for(Type::cot, count);
+    const Request request{Type::cot,         request_.role,    count,
+                          request_.security, request_.base_ot, request_.threads};
+    Stream stream(request, cot_loop<kIsSender>(session_, request, plan,
+                                               ot::shielded_cots(session_, ots, plan.base_count)));
+    return {stream.delta_as<Block>(), stream.next<Block>(count)};
+  }
 
   Session& session_;
-  const Request& request_;
-  Supply<Side>& supply_;
-  std::span<const Epoch> unsupplied_;
-  ot::Cots<Node> made_;
+  Request request_;
+  Supply<Side> supply_;
   Secret<Node> offset_;
   ot::Stock<Node> cots_;
   SetupOts<Node, !kIsSender> last_ots_;
@@ -180,48 +179,48 @@ Base<Side> base_from(Session& session, const Request& request, Supply<Side>& sup
 }
 
 template <class Side>
-void extend_as(Session& session, const Request& request, Destination destination) {
+std::unique_ptr<Loop<Side>> loop_for(Session& session, const Request& request) {
   constexpr bool kIsSender = Side::kIsSender;
-  const Plan plan = plan_for(request.type, request.count, request.shielded, request.secret_bits);
+  Plan plan = plan_for(request.type, request.count, request.shielded, request.secret_bits);
   if constexpr (Side::kIsCot && !Side::kOnPcggm) {
     auto extension = OtExtension<Block, kIsSender>::start(session, request.base_ot);
-    extend_cots<kIsSender>(session, request, plan, cots_from<kIsSender>(extension, plan.base_count),
-                           destination);
+    ot::Cots<Block> base = cots_from<kIsSender>(extension, plan.base_count);
+    return cot_loop<kIsSender>(session, request, std::move(plan), std::move(base));
   } else {
     Supply<Side> supply(session, request);
     Base<Side> base = base_from(session, request, supply, plan.base_count);
-    Loop<Side> loop(session, request, *base.delta, destination);
+    const auto loop = [&](auto plant) {
+      return std::make_unique<Loop<Side>>(session, request, std::move(plan), *base.delta,
+                                          std::move(base.shares), std::move(plant));
+    };
     if constexpr (Side::kOnPcggm) {
-      TreeOts<Side> ots(session, request, plan, supply);
-      loop.run(plan, std::move(base.shares), [&](const Epoch& epoch, auto trees, auto& bases) {
-        ots.plant(epoch, trees, *base.delta, bases);
-      });
+      return loop([ots = std::make_shared<TreeOts<Side>>(session, request, std::move(supply))](
+                      const auto& plot) { ots->plant(plot); });
     } else {
-      loop.run(plan, std::move(base.shares), [&](const Epoch& epoch, auto trees, auto& bases) {
+      return loop([&session, security = request.security](const auto& plot) {
         if constexpr (kIsSender) {
-          plant_on_voles(session, request.security, trees, epoch.depth(), *base.delta, bases);
+          plant_on_voles(session, security, plot.trees, plot.depth, plot.delta, plot.bases);
         } else {
-          plant_on_voles(session, request.security, trees, epoch.depth(), bases);
+          plant_on_voles(session, security, plot.trees, plot.depth, plot.bases);
         }
       });
     }
   }
 }
 
-void extend_to(Session& session, const Request& request, Destination destination) {
-  visit_side(request.type, request.role,
-             [&]<class Side>(Side) { extend_as<Side>(session, request, destination); });
-}
-
 }  // namespace
 
-void extend(Session& session, const Request& request, Outlet& outlet) {
-  extend_to(session, request, {.outlet = &outlet});
-}
+Stream::Stream(Session& session, const Request& request)
+    : Stream(request, visit_side(request.type, request.role,
+                                 [&]<class Side>(Side) -> std::unique_ptr<Source> {
+                                   return loop_for<Side>(session, request);
+                                 })) {}
 
 void extend_to_seed(Session& session, const Request& request, file::FramedWriter& seed) {
+  expects(request.count != kOpenEnded, "a seed has a count");
   expects(request.shielded == Role::sender, "a seed holds no guarded LPN set");
-  extend_to(session, request, {.seed = &seed});
+  visit_side(request.type, request.role,
+             [&]<class Side>(Side) { loop_for<Side>(session, request)->write_seed(seed); });
 }
 
 }  // namespace halftree::silent

@@ -1,5 +1,6 @@
 // Silent COT and VOLE: "Half-Tree", section 4, with LPN as in "Ferret" and "Wolverine". It starts
-// from base OTs, with no set-up, and its memory does not grow with the count.
+// from base OTs, with no set-up, and its memory does not grow with the count. stream.hpp gives the
+// correlations.
 //
 // In malicious mode either party may cheat. Every tree is checked before anything made from it is
 // released or used. A sender that cheats can test a guess about where the noise lies, and a
@@ -20,10 +21,12 @@
 
 namespace halftree::silent {
 
+/// The parties' requests must differ in role, and agree in type, count, security, base OT and the
+/// last three.
 struct Request {
   Type type;
   Role role;
-  uint64_t count;  ///< 1 to kMaxCount.
+  uint64_t count = kOpenEnded;  ///< Or 1 to kMaxCount, and then nothing is made to spare.
   Security security = Security::malicious;
   ot::BaseOt base_ot = ot::BaseOt::post_quantum;
   unsigned threads = 1;                      ///< Neither messages nor results depend on it.
@@ -41,29 +44,11 @@ struct Request {
   unsigned secret_bits = lpn::kMaxSecretBits;
 };
 
-/// The parties' requests must differ in role, and agree in type, count, security, base OT and the
-/// last three. These throw CheckFailed at a cheat, and PeerError if the channel fails.
-///@{
-void extend(channel::Session& session, const Request& request, Outlet& outlet);
-
-/// Writes a short seed instead, which expand_seed turns into what `extend` would have given. The
-/// messages are the same, so each party may choose for itself.
+/// Runs a whole extension, which must have a count, and writes a short seed in place of its
+/// correlations. The messages are a Stream's, so each party may choose for itself.
 void extend_to_seed(channel::Session& session, const Request& request, file::FramedWriter& seed);
-///@}
 
-/// Runs an extension, and holds all that it gives.
-template <class Field, class Share>
-struct Collector final : Outlet {
-  Collector(channel::Session& session, const Request& request) { extend(session, request, *this); }
-
-  void put_delta(Bytes bytes) override { *delta = load<Field>(bytes.data()); }
-  void put_shares(Bytes bytes) override { shares.append(words_of<Share>(bytes)); }
-
-  Secret<Field> delta;
-  SecretVector<Share> shares;
-};
-
-/// Needs no peer. Throws BadInput. With no outlet, it only checks that the seed is well formed.
-void expand_seed(file::FramedReader& seed, const Request& request, Outlet* outlet);
+/// Throws BadInput unless the seed is well formed.
+void check_seed(file::FramedReader& seed, const Request& request);
 
 }  // namespace halftree::silent

@@ -6,66 +6,108 @@
 #include <utility>
 
 #include "halftree/ot/equality.hpp"
-#include "halftree/silent/extension.hpp"
 #include "halftree/silent/planting.hpp"
-#include "halftree/silent/seed_format.hpp"
-#include "halftree/silent/sweep.hpp"
+#include "halftree/silent/rounds.hpp"
 
 namespace halftree::silent {
 
-/// Where a run's results go: the correlations themselves, or a seed that expands to them.
-struct Destination {
-  Outlet* outlet = nullptr;
-  file::FramedWriter* seed = nullptr;
-};
-
 template <class Side>
-class Loop {
+class Loop final : public Rounds<Side> {
  public:
   using Field = typename Side::Field;
   using Share = typename Side::Share;
   using Trees = std::span<Tree<Side>>;
 
-  /// Fills in the pads of an epoch's trees, which start out zeroed, from `bases`.
-  using Plant = std::function<void(const Epoch& epoch, Trees trees, ot::Stock<Share>& bases)>;
+  /// An epoch whose trees start out zeroed, and need their pads.
+  struct Plot {
+    const Plan& plan;
+    size_t number;
+    unsigned depth;
+    Trees trees;
+    const Field& delta;
+    ot::Stock<Share>& bases;
+  };
 
-  /// `delta` is the sender's, and the receiver's is ignored.
-  Loop(channel::Session& session, const Request& request, const Field& delta,
-       Destination destination)
-      : session_(session),
+  /// Goes on until the first outputs are checked. `base` is the plan's base correlations, which
+  /// have passed their checks. `delta` is the sender's, and the receiver's is ignored.
+  Loop(channel::Session& session, const Request& request, Plan plan, const Field& delta,
+       SecretVector<Share> base, std::function<void(const Plot&)> plant)
+      : Rounds<Side>(request.threads),
+        session_(session),
         channel_(session.channel()),
         request_(request),
-        delta_(delta),
-        destination_(destination) {}
-
-  /// `base` is the plan's base correlations, which have passed their checks.
-  void run(const Plan& plan, SecretVector<Share> base, const Plant& plant) {
-    if (plan.epochs.empty()) return release_base(base);
-    secret_.append(std::span(base).first(plan.epochs[0].rounds[0].secret()));
-    base.erase(base.begin(), base.begin() + static_cast<ptrdiff_t>(secret_.size()));
+        plan_(std::move(plan)),
+        plant_(std::move(plant)) {
+    *delta_ = delta;
+    if (plan_.epochs.empty()) {
+      accept_base();
+      this->hold(std::move(base));
+      return;
+    }
+    const size_t secret = plan_.epochs[0].rounds[0].secret();
+    this->next_secret_.append(std::span(base).first(secret));
+    base.erase(base.begin(), base.begin() + static_cast<ptrdiff_t>(secret));
     next_bases_ = std::move(base);
+    advance();
+  }
 
-    for (const Epoch& epoch : plan.epochs) {
-      keys_.resize(epoch.rounds.size());
-      for (RoundKeys& keys : keys_) {
-        keys = {crypto::block_of(session_.next_id("tree hash")),
-                crypto::block_of(session_.next_id("LPN matrix"))};
+  /// In place of any pull.
+  void write_seed(file::FramedWriter& seed) {
+    seed.append(this->delta());
+    seed.write(uint8_t{!plan_.epochs.empty()});
+    if (plan_.epochs.empty()) {
+      seed.append(bytes_of(this->unused_));
+      if (request_.progress) request_.progress(request_.count);
+      return;
+    }
+    for (uint64_t done = 0; done < request_.count; done += round_.outputs) {
+      if (done > 0) advance();
+      this->skip_round();
+      write_round(seed, round_, this->round_keys_);
+      if (done == 0) seed.append(bytes_of(std::span(this->secret_)));
+      for (const Tree<Side>& tree : this->round_trees_) {
+        for_each_field<Side>(tree, round_.set.depth, [&](const auto& field) { seed.write(field); });
       }
-      trees_.assign(epoch.trees(), {});
-      ot::Stock<Share> bases(std::move(next_bases_));
-      plant(epoch, trees_, bases);
-      randomise_roots();
-      if (is_checked()) exchange_and_check(epoch, bases);
-      bases = {};
-      for_each_round(epoch, [&](const Round& round, Trees trees, RoundKeys& keys) {
-        encode(round, trees, keys);
-      });
+      if (request_.progress) request_.progress(round_.outputs);
     }
   }
 
  private:
   using Message = channel::Message;
   using Node = typename Side::Node;
+  using Rounds<Side>::delta_;
+  using Rounds<Side>::next_bases_;
+  using Rounds<Side>::round_;
+
+  void advance() override {
+    for (next_round(); round_.outputs == 0; next_round()) this->skip_round();
+  }
+
+  // With no check to wait for, the corrections are sent in the pass that uses them.
+  void next_round() {
+    if (unstarted_.empty()) next_epoch();
+    const Round& round = plan_.epoch(epochs_ - 1).rounds[rounds_];
+    next_bases_.resize(round.next_bases);
+    this->start_round(round, unstarted_.first(round.trees()), keys_[rounds_++],
+                      is_checked() ? nullptr : &channel_);
+    unstarted_ = unstarted_.subspan(round.trees());
+  }
+
+  void next_epoch() {
+    const Epoch& epoch = plan_.epoch(epochs_);
+    keys_.resize(epoch.rounds.size());
+    for (RoundKeys& keys : keys_) {
+      keys = {crypto::block_of(session_.next_id("tree hash")),
+              crypto::block_of(session_.next_id("LPN matrix"))};
+    }
+    trees_.assign(epoch.trees(), {});
+    ot::Stock<Share> bases(std::move(next_bases_));
+    plant_({plan_, epochs_++, epoch.depth(), trees_, *delta_, bases});
+    randomise_roots();
+    if (is_checked()) exchange_and_check(epoch, bases);
+    unstarted_ = trees_;
+    rounds_ = 0;
+  }
 
   bool is_checked() const { return request_.security == Security::malicious; }
 
@@ -156,56 +198,13 @@ class Loop {
     }
   }
 
-  // With no check to wait for, the corrections are sent and used in this same pass.
-  void encode(const Round& round, Trees trees, const RoundKeys& keys) {
-    const bool is_first_output = round.outputs > 0 && !std::exchange(has_output_, true);
-    if (is_first_output) release_delta();
-
-    next_bases_.resize(round.next_bases);
-    Encoding<Share> encoding{keys.matrix_key, secret_, next_secret_.room(round.next_secret),
-                             next_bases_};
-    if (destination_.outlet != nullptr && round.outputs > 0) {
-      encoding.output = [&](std::span<const Share> shares) { release(shares); };
-    }
-    Sweep<Side>{round, trees, keys.hash_key, is_checked() ? nullptr : &channel_, nullptr, &encoding}
-        .run(request_.threads);
-
-    if (file::FramedWriter* const seed = round.outputs > 0 ? destination_.seed : nullptr) {
-      if (is_first_output) seed->write(uint8_t{1});
-      write_round(*seed, round, keys);
-      if (is_first_output) seed->append(bytes_of(std::span(secret_)));
-      for (const Tree<Side>& tree : trees) {
-        for_each_field<Side>(tree, round.set.depth, [&](const auto& field) { seed->write(field); });
-      }
-      if (request_.progress) request_.progress(round.outputs);
-    }
-    std::swap(secret_, next_secret_);
-    secret_.resize(round.next_secret);
-  }
-
   // The receiver has made no check that would show it that the sender's have passed.
-  void release_base(std::span<const Share> base) {
+  void accept_base() {
     if constexpr (Side::kIsSender) {
       channel_.send(Message::bases_accepted, {});
     } else {
       channel_.receive(Message::bases_accepted, {});
     }
-    release_delta();
-    if (destination_.seed == nullptr) return release(base);
-    destination_.seed->write(uint8_t{0});
-    destination_.seed->append(bytes_of(base));
-    if (request_.progress) request_.progress(base.size());
-  }
-
-  void release_delta() {
-    if (!Side::kIsSender) return;
-    destination_.seed != nullptr ? destination_.seed->write(*delta_)
-                                 : destination_.outlet->put_delta(bytes_in(*delta_));
-  }
-
-  void release(std::span<const Share> shares) {
-    destination_.outlet->put_shares(bytes_of(shares));
-    if (request_.progress) request_.progress(shares.size());
   }
 
   static constexpr std::string_view kInconsistent =
@@ -213,12 +212,13 @@ class Loop {
 
   channel::Session& session_;
   channel::Channel& channel_;
-  const Request& request_;
-  Secret<Field> delta_;
-  Destination destination_;
-  bool has_output_ = false;
-  SecretVector<Share> secret_, next_secret_, next_bases_;
+  Request request_;
+  Plan plan_;
+  std::function<void(const Plot&)> plant_;
+  size_t epochs_ = 0;  // Started, as are these of the last one's.
+  size_t rounds_ = 0;
   SecretVector<Tree<Side>> trees_;
+  Trees unstarted_;
   std::vector<RoundKeys> keys_;
 };
 

@@ -7,22 +7,57 @@ namespace {
 
 constexpr size_t kMaxRoundsPerEpoch = 16;
 
-// The smallest round that makes `count`, or else the largest. Several instances pay off where one
-// secret has outgrown the cache, unless a row fills a cache line by itself.
-Round round_for(Type type, unsigned level, unsigned secret_bits, uint64_t count) {
+// The rounds to choose from, smallest first. Several instances pay off where one secret has
+// outgrown the cache, unless a row fills a cache line by itself.
+std::vector<Round> ladder_for(Type type, Role shielded, unsigned secret_bits) {
+  const unsigned level =
+      shielded == Role::receiver && !is_cot(type) ? lpn::kGuardedLevel : level_of(type);
   const bool is_wide = type == Type::gold384 || type == Type::bls_fr || level > 128;
-  Round round{};
+  std::vector<Round> ladder;
   for (const lpn::Set& set : lpn::sets_for(level)) {
     if (set.secret_bits > secret_bits || (is_cot(type) && set.fields == lpn::Fields::large))
       continue;
-    for (const size_t instances : {size_t{1}, lpn::kMaxInstances}) {
-      if (instances == 1 ? set.secret_bits > 16 && !is_wide : set.secret_bits < 16 || is_wide)
-        continue;
-      round = {set, instances};
-      if (round.capacity() >= count) return round;
+    if (is_wide || set.secret_bits <= 16) ladder.push_back({set, 1});
+    if (!is_wide && set.secret_bits >= 16) ladder.push_back({set, lpn::kMaxInstances});
+  }
+  return ladder;
+}
+
+// The smallest that makes `count`, or else the largest.
+Round round_for(std::span<const Round> ladder, uint64_t count) {
+  return *std::find_if(ladder.begin(), ladder.end() - 1,
+                       [&](const Round& round) { return round.capacity() >= count; });
+}
+
+// Full rounds, one on each rung, so that the first outputs are cheap. Then an epoch has a quarter
+// as many as have been on the top rung, so that little is checked that is never pulled.
+Plan open_plan(Type type, std::vector<Round> ladder) {
+  Plan plan;
+  for (Round& round : ladder) {
+    round.outputs = round.capacity();
+    plan.epochs.push_back({{round}});
+  }
+  for (size_t done = 1, rounds = 1; rounds < kMaxRoundsPerEpoch; done += rounds) {
+    rounds = std::clamp<size_t>(done / 4, 1, kMaxRoundsPerEpoch);
+    plan.epochs.push_back({std::vector(rounds, ladder.back())});
+  }
+
+  // It starts above any rung that is too small to make what the next one spends.
+  size_t first = plan.epochs.size();
+  for (; first > 0; --first) {
+    const size_t secret = plan.epoch(first).rounds[0].secret();
+    const size_t bases = bases_for(type, plan.epoch(first));
+    std::vector<Round>& rounds = plan.epochs[first - 1].rounds;
+    if (secret + bases >= rounds.back().capacity()) break;
+    rounds.back().next_bases = bases;
+    for (Round& round : rounds) {
+      round.next_secret = secret;
+      round.outputs -= round.reserved();
     }
   }
-  return round;
+  plan.epochs.erase(plan.epochs.begin(), plan.epochs.begin() + static_cast<ptrdiff_t>(first));
+  plan.base_count = plan.epochs[0].rounds[0].secret() + bases_for(type, plan.epochs[0]);
+  return plan;
 }
 
 }  // namespace
@@ -43,17 +78,16 @@ size_t bases_for(Type type, const Epoch& epoch) {
 
 // Works backwards, as each stage must make what the next one spends.
 Plan plan_for(Type type, uint64_t count, Role shielded, unsigned secret_bits) {
-  expects(count >= 1 && count <= kMaxCount, "a run makes 1 to 2^40 correlations");
+  expects(count <= kMaxCount, "a run makes up to 2^40 correlations");
+  const std::vector<Round> ladder = ladder_for(type, shielded, secret_bits);
+  if (count == kOpenEnded) return open_plan(type, ladder);
   Plan plan{.base_count = count};
-  const unsigned level =
-      shielded == Role::receiver && !is_cot(type) ? lpn::kGuardedLevel : level_of(type);
-  const Round main_round = round_for(type, level, secret_bits, count);
   size_t next_secret = 0;
   size_t next_bases = 0;
   for (uint64_t left = count;;) {
     Epoch epoch;
     do {
-      Round round = left > 0 ? main_round : round_for(type, level, secret_bits, plan.base_count);
+      Round round = round_for(ladder, left > 0 ? count : plan.base_count);
       round.next_secret = next_secret;
       round.next_bases = epoch.rounds.empty() ? next_bases : 0;
       round.outputs = std::min<uint64_t>(left, round.capacity() - round.reserved());

@@ -1,4 +1,4 @@
-// The stages of a silent extension, chosen from its count. Both parties work out the same plan.
+// The stages of a silent extension, chosen from its count, if any. Both parties work out the same.
 //
 // A *round* is one use of LPN. It spends a secret and some bases on its trees, and makes, in this
 // order: the next round's secret, bases for later trees, and outputs. No correlation has two uses.
@@ -6,6 +6,7 @@
 // few.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -24,11 +25,12 @@ struct Round {
   size_t secret() const { return instances * set.secret_size(); }
   size_t capacity() const { return instances * set.samples(); }
   size_t reserved() const { return next_secret + next_bases; }
+  size_t size() const { return reserved() + outputs; }
 
   /// A *tile* is a tree from each instance. A round that needs fewer than its set's stops early,
   /// which only shows an attacker fewer samples.
   size_t tile_size() const { return instances << set.depth; }
-  size_t tiles() const { return ceil_div(reserved() + outputs, tile_size()); }
+  size_t tiles() const { return ceil_div(size(), tile_size()); }
   size_t trees() const { return instances * tiles(); }
 };
 
@@ -44,10 +46,13 @@ struct Plan {
   /// How many come from OT extension or base VOLE: the first secret and bases, or else all.
   size_t base_count = 0;
   std::vector<Epoch> epochs;
+
+  /// An open-ended plan repeats its last.
+  const Epoch& epoch(size_t number) const { return epochs[std::min(number, epochs.size() - 1)]; }
 };
 
-/// `count` is 1 to kMaxCount. VOLE with its receiver shielded takes lpn::kGuardedSets. No
-/// round's secret has more than `secret_bits`.
+/// `count` is 1 to kMaxCount, or kOpenEnded. VOLE with its receiver shielded takes
+/// lpn::kGuardedSets. No round's secret has more than `secret_bits`.
 Plan plan_for(Type type, uint64_t count, Role shielded = Role::sender,
               unsigned secret_bits = lpn::kMaxSecretBits);
 

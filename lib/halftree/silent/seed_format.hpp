@@ -37,7 +37,7 @@ inline Round read_round(file::FramedReader& seed, unsigned level) {
   if (set == sets.end()) throw BadInput("it uses an LPN set that this halftree does not know");
   const Round round{*set, fields[3], fields[4], fields[5], fields[6]};
   if ((round.instances != 1 && (level > 128 || round.instances != lpn::kMaxInstances)) ||
-      round.outputs == 0 || round.reserved() + round.outputs > round.capacity() ||
+      round.outputs == 0 || round.size() > round.capacity() ||
       round.next_secret > lpn::kMaxInstances * sets.back().secret_size()) {
     throw BadInput("it describes an impossible round");
   }

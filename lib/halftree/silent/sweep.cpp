@@ -10,27 +10,38 @@
 namespace halftree::silent {
 namespace {
 
+// A job's corrections are one message, so both parties must agree on this.
+template <class Side>
+size_t tiles_per_job(const Round& round) {
+  constexpr size_t kJobSize = sizeof(typename Side::Field) <= 16 ? 16384 : 4096;
+  return std::max<size_t>(kJobSize / round.tile_size(), 1);
+}
+
 template <class Side>
 class SweepWorker final : public Worker {
  public:
-  SweepWorker(const Sweep<Side>& sweep, size_t& next_tile)
-      : sweep_(sweep), round_(sweep.round), next_tile_(next_tile) {
+  SweepWorker(const Sweep<Side>& sweep, size_t& next_tile, size_t end_tile)
+      : sweep_(sweep), round_(sweep.round), next_tile_(next_tile), end_tile_(end_tile) {
     for (size_t i = 0; i < round_.instances; ++i) growers_.emplace_back(round_.set.depth);
     if (sweep.encoding != nullptr) encoder_.emplace(round_.set, sweep.encoding->matrix_key);
   }
 
   bool claim() override {
-    const bool only_reserved = encoder_ && !sweep_.encoding->output && sweep_.channel == nullptr;
-    const size_t end =
-        only_reserved ? ceil_div(round_.reserved(), round_.tile_size()) : round_.tiles();
+    if (next_tile_ >= end_tile_) return false;
     first_tile_ = next_tile_;
-    tiles_ = std::min(std::max<size_t>(kJobSize / round_.tile_size(), 1), end - first_tile_);
+    tiles_ = std::min(tiles_per_job<Side>(round_), round_.tiles() - first_tile_);
     next_tile_ += tiles_;
-    if (tiles_ > 0 && sweep_.channel != nullptr) {
+    if (sweep_.channel != nullptr) {
       corrections_.resize(trees().size() * growers_[0].correction_bytes());
       if constexpr (!Side::kIsSender) sweep_.channel->receive(kCorrections, corrections_);
     }
-    return tiles_ > 0;
+    if (encoder_) {
+      const auto& place = sweep_.encoding->place;
+      const size_t size = tiles_ * round_.tile_size();
+      shares_ = place ? place(first_tile_ * round_.tile_size(), size) : std::span<Share>();
+      if (shares_.empty()) shares_ = buffer_.room(size);
+    }
+    return true;
   }
 
   void work() override {
@@ -59,8 +70,6 @@ class SweepWorker final : public Worker {
   using Share = typename Side::Share;
   using Word = typename Side::Word;
 
-  // In correlations. A job's corrections are one message, so both parties must agree on this.
-  static constexpr size_t kJobSize = sizeof(Field) <= 16 ? 16384 : 4096;
   static constexpr channel::Message kCorrections = channel::Message::tree_corrections;
 
   std::span<Tree<Side>> trees() const {
@@ -92,7 +101,7 @@ class SweepWorker final : public Worker {
     }
     if (!encodes) return;
 
-    const std::span<Share> shares = shares_.room(tiles_ * size).subspan(tile * size, size);
+    const std::span<Share> shares = shares_.subspan(tile * size, size);
     const Encoding<Share>& encoding = *sweep_.encoding;
     encoder_->add_samples<Word>(words_of<Word>(encoding.secret), first / round_.instances,
                                 words_of<Word>(shares),
@@ -116,31 +125,37 @@ class SweepWorker final : public Worker {
     const size_t first = first_tile_ * round_.tile_size();
     const size_t begin = std::max(first, start);
     const size_t end = std::min(first + tiles_ * round_.tile_size(), start + count);
-    return begin < end ? std::span(shares_).subspan(begin - first, end - begin)
-                       : std::span<const Share>();
+    return begin < end ? shares_.subspan(begin - first, end - begin) : std::span<Share>();
   }
 
   const Sweep<Side>& sweep_;
   const Round& round_;
   size_t& next_tile_;
+  size_t end_tile_;
   size_t first_tile_ = 0;
   size_t tiles_ = 0;
   std::deque<Grower<Side>> growers_;  // One for each instance, as LPN takes their leaves together.
   std::optional<lpn::Encoder> encoder_;
   std::vector<uint8_t> corrections_;
-  SecretVector<Share> shares_;
+  SecretVector<Share> buffer_;
+  std::span<Share> shares_;  // The job's.
   Secret<Field> total_;
 };
 
 }  // namespace
 
 template <class Side>
-void Sweep<Side>::run(unsigned threads) const {
+size_t Sweep<Side>::run(unsigned threads, size_t first, size_t end) const {
   // More would wait on memory, and each holds up to a megabyte.
-  constexpr unsigned kMostThreads = 32;
-  size_t next_tile = 0;
-  run_pipeline(std::min(threads, kMostThreads),
-               [&] { return std::make_unique<SweepWorker<Side>>(*this, next_tile); });
+  constexpr size_t kMostThreads = 32;
+  const bool only_reserved = encoding != nullptr && !encoding->output && channel == nullptr;
+  end = std::min(end, only_reserved ? round.reserved() : round.size());
+  size_t next_tile = first / round.tile_size();
+  const size_t end_tile = ceil_div(end, round.tile_size());
+  const size_t jobs = ceil_div(end_tile - next_tile, tiles_per_job<Side>(round));
+  run_pipeline(std::min<size_t>({threads, kMostThreads, jobs}),
+               [&] { return std::make_unique<SweepWorker<Side>>(*this, next_tile, end_tile); });
+  return next_tile * round.tile_size();
 }
 
 template struct Sweep<Side<Cot, Role::sender>>;

@@ -36,6 +36,8 @@ struct Encoding {
   std::span<Share> next_bases;  ///< Empty to drop them.
   /// Takes the outputs, in order. Without it, the pass stops after what is reserved.
   std::function<void(std::span<const Share>)> output;
+  /// Where to make the job of `size` from `first` on. Left empty, that is the thread's own buffer.
+  std::function<std::span<Share>(size_t first, size_t size)> place;
 };
 
 template <class Side>
@@ -48,7 +50,9 @@ struct Sweep {
   LinearCheck<typename Side::Field>* check = nullptr;        ///< To add the leaves to.
   const Encoding<typename Side::Share>* encoding = nullptr;  ///< To add the leaves to, as noise.
 
-  void run(unsigned threads) const;
+  /// Does the jobs that have any of the round's correlations from `first` up to `end`, and returns
+  /// where it stopped. `first` is 0, or such a result.
+  size_t run(unsigned threads, size_t first = 0, size_t end = SIZE_MAX) const;
 };
 
 }  // namespace halftree::silent

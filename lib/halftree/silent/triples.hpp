@@ -7,7 +7,7 @@
 
 #include <functional>
 
-#include "halftree/silent/extension.hpp"
+#include "halftree/silent/stream.hpp"
 
 namespace halftree::silent {
 
@@ -21,36 +21,39 @@ struct Triples {
 
 using TripleSink = std::function<void(const Triples&)>;
 
-/// The COTs for `count` triples, from 1 to kMaxTriples. Party 0 is their sender.
+/// The COTs for `count` triples, from 1 to kMaxTriples, or kOpenEnded. Party 0 is their sender.
 Request triple_request(unsigned party, uint64_t count, ot::BaseOt base_ot, unsigned threads);
 
-/// Turns those COTs into triples. All runs but the last fill whole bytes.
-class TripleOutlet final : public Outlet {
+/// Turns those COTs into triples, as they are pulled. It fails as its stream does. A count is
+/// rounded up to a multiple of 128.
+class TripleStream {
  public:
-  /// `hash_key` is public, and the same for both parties. A seed's format version picks the hash.
-  TripleOutlet(Role role, const Block& hash_key, uint64_t count, TripleSink sink,
-               uint16_t seed_version = 2)
-      : role_(role),
-        hash_key_(hash_key),
-        seed_version_(seed_version),
-        left_(count),
-        sink_(std::move(sink)) {}
+  /// The session gives the hash's key.
+  TripleStream(channel::Session& session, const Request& request);
 
-  void put_delta(Bytes delta) override { *delta_ = load<Block>(delta.data()); }
-  void put_shares(Bytes shares) override;
+  /// `hash_key` is public, and the same for both parties. A seed's format version picks the hash.
+  TripleStream(const Block& hash_key, Stream cots, uint16_t seed_version = 2);
+
+  /// Each buffer has ceil(count / 8) bytes, and is filled from its lowest bit and padded with
+  /// zeros.
+  void next(uint64_t count, MutableBytes a, MutableBytes b, MutableBytes c);
+
+  /// `sink` runs as a Stream's `take` does. It must ignore the bits that pad a part.
+  void next(uint64_t count, const TripleSink& sink);
 
  private:
-  void convert(const Block* cots);
+  static constexpr size_t kBatch = 1024;
+  using Parts = std::array<std::array<uint64_t, kBatch / 64>, 3>;
 
-  Role role_;
+  void require_left(uint64_t count) const;
+  void convert(uint64_t first, std::span<const Block> cots);
+  size_t give(uint64_t most, const TripleSink& sink);
+
   Block hash_key_;
+  Stream cots_;
   uint16_t seed_version_;
-  uint64_t left_;
-  TripleSink sink_;
-  Secret<Block> delta_;
-  uint64_t converted_ = 0;
-  SecretVector<Block> held_;
-  std::array<SecretVector<uint64_t>, 3> parts_;
+  Secret<Parts> parts_;
+  size_t held_ = 0;  // At the start of each part.
 };
 
 }  // namespace halftree::silent

@@ -17,9 +17,9 @@ Benchmark::Work from_cot() {
             const silent::Request request = silent::triple_request(party, kCount, {}, 1);
             Discard nowhere;
             TripleWriter writer(nowhere, {party, kCount});
-            silent::TripleOutlet outlet(request.role, {}, kCount,
-                                        [&](const Triples& triples) { writer.put(triples); });
-            silent::extend(session, request, outlet);
+            silent::TripleStream(session, request).next(kCount, [&](const Triples& triples) {
+              writer.put(triples);
+            });
           })};
 }
 

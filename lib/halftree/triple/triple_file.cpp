@@ -103,8 +103,8 @@ void expand_seed(file::ContainerReader& container, unsigned threads, const silen
   file::FramedReader seed(container);
   if (foleage) return expand_foleage(seed, *foleage, party, count, threads, sink, version);
   const silent::Request request = silent::triple_request(party, count, {}, threads);
-  silent::TripleOutlet outlet(request.role, id, count, sink, version);
-  silent::expand_seed(seed, request, sink ? &outlet : nullptr);
+  if (!sink) return silent::check_seed(seed, request);
+  silent::TripleStream(id, silent::Stream(seed, request), version).next(count, sink);
 }
 
 std::optional<size_t> find_invalid_vartime(const Triples& first, const Triples& second) {

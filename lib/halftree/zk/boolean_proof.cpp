@@ -6,7 +6,7 @@
 #include "halftree/base/bits.hpp"
 #include "halftree/base/constant_time.hpp"
 #include "halftree/crypto/field_stream.hpp"
-#include "halftree/silent/extension.hpp"
+#include "halftree/silent/stream.hpp"
 #include "halftree/zk/polynomial_check.hpp"
 
 namespace halftree::zk {
@@ -155,19 +155,16 @@ class Machine {
   size_t ands_left_ = 0;
 };
 
-// The prover receives the COTs. The extension is silent while it releases them, so its messages and
-// the proof's keep one order. The last COTs mask the check.
+// The prover receives the COTs. A segment runs when both parties have pulled as many, so their
+// messages and the proof's keep one order. The last COTs mask the check.
 template <class Node, bool kIsProver>
-class Party final : public silent::Outlet {
+class Party {
  public:
   using Field = kernel::GfOf<Node>;
   using Digest = std::array<uint8_t, 2 * sizeof(Node)>;
 
   Party(channel::Session& session, const BooleanSetting& setting, Statements& statements)
-      : session_(session),
-        setting_(setting),
-        statements_(statements),
-        left_(statements.commitments()) {
+      : session_(session), setting_(setting), statements_(statements) {
     transcript_ = hash_.write(session.next_id("Boolean proof"))
                       .write(statements.program_digest())
                       .write(statements.digest())
@@ -175,36 +172,21 @@ class Party final : public silent::Outlet {
   }
 
   void run() {
-    if (kIsProver) machine_.emplace(statements_, Node{});
-    silent::extend(
+    const uint64_t count = statements_.commitments();
+    silent::Stream cots(
         session_,
         {silent::cot_at(kLevelOf<Node>), kIsProver ? silent::Role::receiver : silent::Role::sender,
-         left_ + Field::kBits, silent::Security::malicious, setting_.base_ot, setting_.threads},
-        *this);
+         count + Field::kBits, silent::Security::malicious, setting_.base_ot, setting_.threads});
+    delta_ = cots.delta_as<Field>();
+    machine_.emplace(statements_, delta_->bits);
+    cots.next_in_batches(count, kSegment,
+                         [&](Bytes segment) { run_segment(silent::words_of<Node>(segment)); });
     machine_->run({}, {}, ands_);  // With nothing to commit to, it has not run yet.
-    const auto [value, mac] = silent::packed_cots<Field>(std::span<const Node>(pending_));
+    const auto [value, mac] = silent::packed_cots<Field, Node>(cots.next<Node>(Field::kBits));
     kIsProver ? conclude(value, mac) : judge(mac);
   }
 
  private:
-  void put_delta(Bytes delta) override {
-    delta_->bits = load<Node>(delta.data());
-    machine_.emplace(statements_, delta_->bits);
-  }
-
-  void put_shares(Bytes shares) override {
-    for (std::span<const Node> cots = silent::words_of<Node>(shares); !cots.empty();) {
-      const size_t due = left_ > 0 ? std::min<uint64_t>(left_, kSegment) : SIZE_MAX;
-      const std::span<const Node> some = cots.first(std::min(cots.size(), due - pending_.size()));
-      cots = cots.subspan(some.size());
-      if (some.size() < due) pending_.append(some);
-      if (some.size() == due || pending_.size() == due) {
-        run_segment(some.size() == due ? some : pending_);
-        pending_.clear();
-      }
-    }
-  }
-
   void run_segment(std::span<const Node> cots) {
     const MutableBytes flips = flips_.room(cots.size());
     const MutableBytes packed = packed_.room(ceil_div(cots.size(), 8));
@@ -219,7 +201,6 @@ class Party final : public silent::Outlet {
     }
     transcript_ = hash_.write(transcript_).write(session_.challenges()).append(packed).finish();
     ands_.weigh(load<Node>(transcript_.data()));
-    left_ -= cots.size();
     if (setting_.progress) setting_.progress(cots.size());
   }
 
@@ -251,13 +232,11 @@ class Party final : public silent::Outlet {
   channel::Session& session_;
   const BooleanSetting& setting_;
   const Statements& statements_;
-  uint64_t left_;
   crypto::Sha2For<Node> hash_{"halftree Boolean proof"};
   Digest transcript_{};
   Secret<Field> delta_;
   std::optional<Machine<Node, kIsProver>> machine_;
   Ands<Node, kIsProver> ands_;
-  SecretVector<Node> pending_;
   SecretBytes flips_, packed_;
 };
 

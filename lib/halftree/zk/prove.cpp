@@ -1,86 +1,57 @@
 #include "halftree/zk/prove.hpp"
 
+#include "halftree/silent/stream.hpp"
+
 namespace halftree::zk {
-namespace {
 
-// A segment runs as soon as its correlations are there. The VOLE is silent while it releases them,
-// and both parties have as many whenever it speaks, so its messages and the proof's keep one order.
-class Feed final : public silent::Outlet {
- public:
-  Feed(channel::Session& session, const Setting& setting, const std::vector<Section>& sections)
-      : session_(session), setting_(setting), sections_(sections), needed_(setting.degree - 1) {
-    for (const Section& section : sections) {
-      const auto first = [&](Circuit& circuit) { section.statement(circuit, 0); };
-      costs_.push_back(section.segments == 0 ? Cost{} : cost_of(first, setting.degree));
-      needed_ += section.segments * costs_.back().correlations;
-    }
-  }
-
-  uint64_t needed() const { return needed_; }
-
-  void put_delta(Bytes delta) override { *delta_ = load<Field>(delta.data()); }
-
-  void put_shares(Bytes shares) override {
-    if (setting_.is_prover) {
-      fresh_.append(silent::words_of<Wire>(shares));
-      if (!proof_) proof_ = Proof::as_prover(session_, setting_.degree);
-    } else {
-      for (const Field& key : silent::words_of<Field>(shares)) fresh_.push_back({{}, key});
-      if (!proof_) proof_ = Proof::as_verifier(session_, setting_.degree, *delta_);
-    }
-    fresh_.erase(fresh_.begin(), fresh_.end() - std::ssize(run_segments(fresh_)));
-  }
-
-  Secret<Field> finish() {
-    proof_->finish(fresh_);
-    return std::move(delta_);
-  }
-
- private:
-  // Returns what is left.
-  std::span<const Wire> run_segments(std::span<const Wire> fresh) {
-    for (; section_ < sections_.size(); ++section_, segment_ = 0) {
-      const Section& section = sections_[section_];
-      const Cost& cost = costs_[section_];
-      for (; segment_ < section.segments; ++segment_) {
-        if (fresh.size() < cost.correlations) return fresh;
-        proof_->add_segment([&](Circuit& circuit) { section.statement(circuit, segment_); }, cost,
-                            fresh.first(cost.correlations));
-        fresh = fresh.subspan(cost.correlations);
-        if (section.after) section.after(segment_, proof_->challenge());
-      }
-    }
-    return fresh;
-  }
-
-  channel::Session& session_;
-  const Setting& setting_;
-  const std::vector<Section>& sections_;
-  std::vector<Cost> costs_;
-  uint64_t needed_;
-  Secret<Field> delta_;
-  std::unique_ptr<Proof> proof_;
-  SecretVector<Wire> fresh_;
-  size_t section_ = 0;
-  uint64_t segment_ = 0;
-};
-
-}  // namespace
-
+// A segment runs as soon as its correlations are there. Both parties have then pulled as many, so
+// the VOLE's messages and the proof's keep one order.
 Secret<Field> prove(channel::Session& session, const Setting& setting,
                     const std::vector<Section>& sections) {
-  Feed feed(session, setting, sections);
-  silent::extend(session,
-                 {silent::Type::gold384,
-                  setting.is_prover ? silent::Role::receiver : silent::Role::sender,
-                  feed.needed(),
-                  silent::Security::malicious,
-                  setting.base_ot,
-                  setting.threads,
-                  {},
-                  silent::Role::receiver},
-                 feed);
-  return feed.finish();
+  std::vector<Cost> costs;
+  uint64_t needed = setting.degree - 1;
+  for (const Section& section : sections) {
+    const auto first = [&](Circuit& circuit) { section.statement(circuit, 0); };
+    costs.push_back(section.segments == 0 ? Cost{} : cost_of(first, setting.degree));
+    needed += section.segments * costs.back().correlations;
+  }
+
+  silent::Stream vole(session,
+                      {.type = silent::Type::gold384,
+                       .role = setting.is_prover ? silent::Role::receiver : silent::Role::sender,
+                       .count = needed,
+                       .security = silent::Security::malicious,
+                       .base_ot = setting.base_ot,
+                       .threads = setting.threads,
+                       .shielded = silent::Role::receiver});
+  Secret<Field> delta = vole.delta_as<Field>();
+  const std::unique_ptr<Proof> proof = setting.is_prover
+                                           ? Proof::as_prover(session, setting.degree)
+                                           : Proof::as_verifier(session, setting.degree, *delta);
+  SecretVector<Wire> keys;
+  const auto wires_of = [&](Bytes shares) -> std::span<const Wire> {
+    if (setting.is_prover) return silent::words_of<Wire>(shares);
+    keys.clear();
+    for (const Field& key : silent::words_of<Field>(shares)) keys.push_back({{}, key});
+    return keys;
+  };
+
+  for (size_t i = 0; i < sections.size(); ++i) {
+    const Section& section = sections[i];
+    uint64_t segment = 0;
+    const auto run_segment = [&](Bytes shares) {
+      proof->add_segment([&](Circuit& circuit) { section.statement(circuit, segment); }, costs[i],
+                         wires_of(shares));
+      if (section.after) section.after(segment, proof->challenge());
+      ++segment;
+    };
+    const size_t size = costs[i].correlations;
+    vole.next_in_batches(section.segments * size, size, run_segment);
+    while (segment < section.segments) run_segment({});  // If they need no correlations.
+  }
+  vole.next_in_batches(vole.left(), vole.left(),
+                       [&](Bytes masks) { proof->finish(wires_of(masks)); });
+  return delta;
 }
 
 }  // namespace halftree::zk
