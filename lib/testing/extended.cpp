@@ -39,6 +39,11 @@ uint64_t first_lpn_count(silent::Type type) {
   return count;
 }
 
+void Collected::drain(silent::Stream stream) {
+  append(delta, stream.delta());
+  stream.next(stream.left(), [&](Bytes some) { append(shares, some); });
+}
+
 std::string Collected::digest() const {
   return to_hex(crypto::Sha256("outputs").append(delta).append(shares).finish());
 }
@@ -71,10 +76,11 @@ Buffer Run::compress(channel::Session& session, size_t party) const {
   return copy_of(sink.bytes);
 }
 
-void Run::expand(const Buffer& seed_file, size_t party, silent::Outlet* outlet) const {
+void Run::expand(const Buffer& seed_file, size_t party, Collected* outputs) const {
   MemoryReader memory(seed_file);
   file::FramedReader reader(memory.container);
-  expand_seed(reader, request(party), outlet);
+  if (outputs == nullptr) return check_seed(reader, request(party));
+  outputs->drain({reader, request(party)});
 }
 
 Extended::Extended(Run what) : run(std::move(what)) {
@@ -83,7 +89,7 @@ Extended::Extended(Run what) : run(std::move(what)) {
     if (run.compresses[party]) {
       seeds[party] = run.compress(editor.session(), party);
     } else {
-      extend(editor.session(), run.request(party), outputs[party]);
+      outputs[party].drain({editor.session(), run.request(party)});
     }
   };
   outcomes = run_parties(
@@ -95,10 +101,10 @@ Extended::Extended(Run what) : run(std::move(what)) {
       [&](channel::Session& session) { play(session, kReceiver); }, run.seed);
 }
 
-bool Extended::is_valid() const {
-  return visit_side(run.type, silent::Role::sender, [&]<class Side>(Side) {
-    return is_correlated<Side>(run.count, outputs[kSender], outputs[kReceiver]);
-  });
+bool are_correlated(silent::Type type, uint64_t count, const Collected& sender,
+                    const Collected& receiver) {
+  return visit_side(type, silent::Role::sender,
+                    [&]<class Side>(Side) { return is_correlated<Side>(count, sender, receiver); });
 }
 
 }  // namespace halftree::testing

@@ -4,8 +4,7 @@
 #include <array>
 #include <string>
 
-#include "halftree/silent/correlation_file.hpp"
-#include "halftree/silent/extension.hpp"
+#include "halftree/silent/records.hpp"
 #include "testing/editor.hpp"
 
 namespace halftree::testing {
@@ -21,9 +20,9 @@ inline constexpr size_t kReceiver = 1;
 /// The least count whose plan has a round of LPN.
 uint64_t first_lpn_count(silent::Type type);
 
-struct Collected final : silent::Outlet {
-  void put_delta(Bytes bytes) override { append(delta, bytes); }
-  void put_shares(Bytes bytes) override { append(shares, bytes); }
+struct Collected {
+  /// Takes all of a stream, as far as it gets.
+  void drain(silent::Stream stream);
 
   bool empty() const { return delta.empty() && shares.empty(); }
   /// In hex.
@@ -32,6 +31,10 @@ struct Collected final : silent::Outlet {
   Buffer delta;
   Buffer shares;
 };
+
+/// Whether both have `count` shares, and mac = key + value * Delta in each.
+bool are_correlated(silent::Type type, uint64_t count, const Collected& sender,
+                    const Collected& receiver);
 
 struct Run {
   silent::Type type;
@@ -49,7 +52,8 @@ struct Run {
 
   /// One party's part, which gives the file of its seed.
   Buffer compress(channel::Session& session, size_t party) const;
-  void expand(const Buffer& seed_file, size_t party, silent::Outlet* outlet) const;
+  /// With no `outputs`, it only checks the seed.
+  void expand(const Buffer& seed_file, size_t party, Collected* outputs) const;
 };
 
 struct Extended {
@@ -58,8 +62,9 @@ struct Extended {
 
   std::string errors() const { return outcomes[0].message + outcomes[1].message; }
 
-  /// Whether both have as many outputs as they asked for, and mac = key + value * Delta in each.
-  bool is_valid() const;
+  bool is_valid() const {
+    return are_correlated(run.type, run.count, outputs[kSender], outputs[kReceiver]);
+  }
 
   Run run;
   std::array<Outcome, 2> outcomes;

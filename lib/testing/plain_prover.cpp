@@ -43,7 +43,7 @@ class BooleanProver {
     const auto stale = session_.challenges();
     Collected cots;
     const uint64_t count = statements.commitments() + kLevelOf<Node>;
-    silent::extend(session_, {silent::cot_at(kLevelOf<Node>), silent::Role::receiver, count}, cots);
+    cots.drain({session_, {silent::cot_at(kLevelOf<Node>), silent::Role::receiver, count}});
     macs_ = values_in<Node>(cots.shares);
     const auto challenges = cheats_.has_stale_challenges ? stale : session_.challenges();
 

@@ -221,13 +221,13 @@ TEST_CASE("A request for r * beta passes only if r is a bit", "[silent]") {
   const Run run = one_epoch(Type::gf128);
   for (const Block r : {Block{0, 0}, Block{1, 0}, Block{0, 1}}) {
     CAPTURE(r);
-    Collected outlet;
+    Collected outputs;
     const auto [sender, receiver] = run_parties(
-        [&](channel::Session& s) { extend(s, run.request(kSender), outlet); },
+        [&](channel::Session& s) { outputs.drain({s, run.request(kSender)}); },
         [&](channel::Session& s) { request_multiple(s, plan_for(run.type, run.count), {r}); });
     CHECK(receiver.ok() == (r.high == 0));
     CHECK(caught(sender, "paths are not bits") == (r.high != 0));
-    CHECK(outlet.empty());
+    CHECK(outputs.empty());
   }
 }
 

@@ -13,23 +13,19 @@ using namespace testing;
 std::string digest_of(const Buffer& file) {
   MemoryReader memory(file);
   CorrelationReader reader(memory.container);
-  Collected contents;
-  contents.put_delta(reader.delta());
-  while (const auto records = reader.next()) contents.put_shares(*records);
+  Collected contents{copy_of(reader.delta())};
+  while (const auto records = reader.next()) append(contents.shares, *records);
   return contents.digest();
 }
 
-// One party's outputs, written in two pieces.
+// One party's file, from the same run again.
 Buffer file_of(const Extended& extended, size_t party, bool is_random_ot) {
-  const Bytes shares = extended.outputs[party].shares;
-  const size_t first = extended.run.description(party).record_bytes();
-  file::MemorySink sink;
-  CorrelationWriter writer(sink, extended.run.description(party, is_random_ot));
-  if (party == kSender) writer.put_delta(extended.outputs[party].delta);
-  writer.put_shares(shares.first(first));
-  writer.put_shares(shares.subspan(first));
-  writer.finish();
-  return copy_of(sink.bytes);
+  const Run& run = extended.run;
+  std::array<file::MemorySink, 2> sinks;
+  run_both([&](channel::Session& session, unsigned own) {
+    Records(run.description(own, is_random_ot), {session, run.request(own)}).write(sinks[own]);
+  });
+  return copy_of(sinks[party].bytes);
 }
 
 // The records are valid, and a change to the last is found.
@@ -66,12 +62,40 @@ TEST_CASE("A file of random OTs holds the COTs hashed under its id, and no Delta
     const std::array pads = {plain::tweakable_hash(description.id, keys[i], i),
                              plain::tweakable_hash(description.id, keys[i] ^ delta, i)};
     const auto choice = static_cast<uint8_t>(macs[i].lsb());
-    offered.put_shares(bytes_in(pads));
-    chosen.put_shares(join({bytes_in(pads[choice]), bytes_in(choice)}));
+    append(offered.shares, bytes_in(pads));
+    append(chosen.shares, join({bytes_in(pads[choice]), bytes_in(choice)}));
   }
   CHECK(digest_of(file_of(cots, kSender, true)) == offered.digest());
   CHECK(digest_of(file_of(cots, kReceiver, true)) == chosen.digest());
   check_finds(description, offered, chosen.shares);
+}
+
+TEST_CASE("Pulled records are those of the file, however they are cut", "[silent]") {
+  const auto [type, is_random_ot] = GENERATE(table<Type, bool>({{Type::cot, false},
+                                                                {Type::cot, true},
+                                                                {Type::cot192, true},
+                                                                {Type::cot256, true},
+                                                                {Type::p61, false}}));
+  const Run run{type, first_lpn_count(type) + 1000};
+  CAPTURE(run.name(), is_random_ot);
+  std::array<file::MemorySink, 2> files;
+  run_both([&, is_random_ot = is_random_ot](channel::Session& session, unsigned party) {
+    Records(session, run.request(party), is_random_ot).write(files[party]);
+  });
+  std::array<Collected, 2> pulled;
+  run_both([&, is_random_ot = is_random_ot](channel::Session& session, unsigned party) {
+    Records records(session, run.request(party), is_random_ot);
+    pulled[party].delta = copy_of(records.delta());
+    for (size_t size = 1 + party; records.stream().left() > 0; size = 3 * size + 1) {
+      const size_t count = std::min<uint64_t>(size, records.stream().left());
+      Buffer some(count * records.description().record_bytes());
+      records.next(count, MutableBytes(some));
+      append(pulled[party].shares, some);
+    }
+  });
+  for (const size_t party : {kSender, kReceiver})
+    CHECK(pulled[party].digest() == digest_of(copy_of(files[party].bytes)));
+  check_finds(run.description(kSender, is_random_ot), pulled[kSender], pulled[kReceiver].shares);
 }
 
 // Why a file with right checksums is refused. An empty `delta` has no frame.

@@ -55,8 +55,8 @@ struct Seed {
     file::FramedWriter writer(sink, run.description(party).seed_header());
     writer.append(changed);
     writer.finish();
-    Collected outlet;
-    std::string message = refusal([&] { run.expand(copy_of(sink.bytes), party, &outlet); });
+    Collected outputs;
+    std::string message = refusal([&] { run.expand(copy_of(sink.bytes), party, &outputs); });
     CHECK(refusal([&] { run.expand(copy_of(sink.bytes), party, nullptr); }) == message);
     return message;
   }

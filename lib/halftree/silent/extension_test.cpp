@@ -8,6 +8,7 @@
 #include "halftree/silent/planting.hpp"
 #include "testing/catch.hpp"
 #include "testing/extended.hpp"
+#include "testing/files.hpp"
 
 namespace halftree::silent {
 namespace {
@@ -207,7 +208,7 @@ TEST_CASE("A round of four instances is pinned", "[silent]") {
 // Takes a stream of shares as the coefficients of a polynomial, and keeps its value at one point.
 // That is linear, so valid streams end in one valid correlation, and others all but never do.
 template <bool kIsCot>
-struct Folder final : Outlet {
+struct Folder {
   static constexpr uint64_t kP = (uint64_t{1} << 61) - 1;
 
   static Uint128 step(Uint128 total, Uint128 term) {
@@ -216,11 +217,19 @@ struct Folder final : Outlet {
     return (total & kP) + (total >> 61);
   }
 
-  void put_delta(Bytes bytes) override {
-    copy_bytes(mutable_bytes_of(std::span(&delta, 1)).data(), bytes);
+  // In pulls of an odd `size`, which are made in place.
+  void drain(Stream stream, uint64_t total, size_t size) {
+    copy_bytes(mutable_bytes_of(std::span(&delta, 1)).data(), stream.delta());
+    SecretBytes buffer;
+    while (count < total) {
+      const size_t some = std::min<uint64_t>(size, total - count);
+      const MutableBytes shares = buffer.room(some * stream.share_bytes());
+      stream.next(some, shares);
+      add(shares);
+    }
   }
 
-  void put_shares(Bytes shares) override {
+  void add(Bytes shares) {
     const size_t size = kIsCot || delta == 0 ? 16 : 8;
     count += shares.size() / size;
     for (size_t at = 0; at < shares.size(); at += size) {
@@ -251,13 +260,19 @@ struct Folder final : Outlet {
 };
 
 template <bool kIsCot>
-void check_streamed(const Run& run) {
+void check_streamed(const Run& run, bool is_open_ended = false) {
   CAPTURE(run.name());
   std::array<Folder<kIsCot>, 2> folders;
   const auto party = [&](size_t number) -> Party {
     return [&, number](channel::Session& session) {
-      if (!run.compresses[number]) return extend(session, run.request(number), folders[number]);
-      run.expand(run.compress(session, number), number, &folders[number]);
+      Request request = run.request(number);
+      if (is_open_ended) request.count = kOpenEnded;
+      const size_t size = number == kSender ? 100'003 : 1'000'001;
+      if (!run.compresses[number])
+        return folders[number].drain({session, request}, run.count, size);
+      MemoryReader file(run.compress(session, number));
+      file::FramedReader seed(file.container);
+      folders[number].drain({seed, request}, run.count, size);
     };
   };
   const auto [sender, receiver] = run_parties(party(kSender), party(kReceiver));
@@ -294,6 +309,16 @@ TEST_CASE("Silent extension is valid over two epochs of outputs", "[silent][larg
   REQUIRE(std::ranges::count_if(
               plan.epochs, [](const Epoch& epoch) { return epoch.rounds[0].outputs > 0; }) == 2);
   check_streamed<true>(run);
+}
+
+TEST_CASE("With no count, it is valid into an epoch of several rounds", "[silent][large]") {
+  const std::vector<Epoch> epochs = plan_for(Type::cot, kOpenEnded).epochs;
+  REQUIRE(std::ranges::count_if(epochs,
+                                [](const Epoch& epoch) { return epoch.rounds.size() == 1; }) == 10);
+  for (const Security security : kModes) {
+    check_streamed<true>({Type::cot, 10 * main_round(Type::cot), security}, true);
+    check_streamed<false>({Type::p61, 10 * main_round(Type::p61), security}, true);
+  }
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace {
 using namespace testing;
 
 std::vector<uint64_t> counts_to_try() {
-  std::vector<uint64_t> counts = {kMaxCount};
+  std::vector<uint64_t> counts = {kOpenEnded, kMaxCount};
   for (uint64_t count = 1; count < kMaxCount; count += 1 + count / (count >> 30 == 0 ? 20 : 1)) {
     counts.push_back(count);
   }
@@ -28,7 +28,8 @@ std::vector<uint64_t> counts_to_try() {
 
 // Follows the correlations from stage to stage, and names the first rule that is broken.
 std::string flaw_in(Type type, uint64_t count, Role shielded) {
-  const Plan plan = plan_for(type, count, shielded);
+  Plan plan = plan_for(type, count, shielded);
+  if (count == kOpenEnded) plan.epochs.push_back(plan.epoch(SIZE_MAX));
   const unsigned level = shielded == Role::receiver && type != Type::cot ? 168 : 128;
   if (plan.epochs.empty()) return plan.base_count == count ? "" : "the bases are not the count";
   size_t secret = plan.epochs[0].rounds.at(0).secret();
@@ -61,6 +62,7 @@ std::string flaw_in(Type type, uint64_t count, Role shielded) {
     if (type == Type::gf128) spent += trees * epoch.depth() + 1;
     if (std::exchange(bases, made_bases) != spent) return "the bases are not what was made";
   }
+  if (count == kOpenEnded) return "";
   if (secret + bases != 0) return "something is left over";
   return outputs == count ? "" : "the outputs are not the count";
 }
@@ -76,10 +78,21 @@ TEST_CASE("Each stage of a plan makes what the next spends, within a set of its 
   }
 }
 
-TEST_CASE("A thousand correlations need no LPN, and a count has limits", "[silent]") {
+TEST_CASE("With no count, a plan starts small, and ends in the epochs of a long run", "[silent]") {
+  for (const Type type : {Type::cot, Type::cot256, Type::gf128, Type::p61, Type::gold384}) {
+    CAPTURE(type);
+    const Plan plan = plan_for(type, kOpenEnded);
+    CHECK(plan.base_count < 2 * first_lpn_count(type));
+    for (const Epoch& epoch : plan.epochs) CHECK(epoch.rounds.back().outputs > 0);
+    const Plan known = plan_for(type, uint64_t{1} << 30);
+    CHECK(plan.epochs.back().trees() == known.epochs.end()[-2].trees());
+    CHECK(plan.epochs.back().depth() == known.epochs.back().depth());
+  }
+}
+
+TEST_CASE("A thousand correlations need no LPN, and a count has a limit", "[silent]") {
   for (const Type type : kTypes) {
     CHECK(first_lpn_count(type) > 1000);
-    CHECK_THROWS_AS(plan_for(type, 0), std::logic_error);
     CHECK_THROWS_AS(plan_for(type, kMaxCount + 1), std::logic_error);
   }
 }

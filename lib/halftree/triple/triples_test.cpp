@@ -1,6 +1,7 @@
 #include <bit>
 #include <cmath>
 
+#include "halftree/base/bits.hpp"
 #include "halftree/triple/foleage.hpp"
 #include "halftree/triple/triple_file.hpp"
 #include "testing/catch.hpp"
@@ -64,9 +65,8 @@ void make_from_cots(Files& files, uint64_t count, bool as_seeds) {
       return seed.finish();
     }
     TripleWriter writer(files[party], description);
-    silent::TripleOutlet outlet(request.role, description.id, count,
-                                [&](const Triples& triples) { writer.put(triples); });
-    silent::extend(session, request, outlet);
+    silent::TripleStream(description.id, silent::Stream(session, request))
+        .next(count, [&](const Triples& triples) { writer.put(triples); });
     writer.finish();
   });
   REQUIRE(outcomes[0].message + outcomes[1].message == "");
@@ -89,6 +89,31 @@ TEST_CASE("triples from COT multiply, either side of a word, a hash key and a fr
   Files files;
   make_from_cots(files, count, false);
   require_triples(parts_in(files[0].bytes), parts_in(files[1].bytes), count);
+}
+
+TEST_CASE("triples that each party pulls in its own sizes multiply") {
+  constexpr uint64_t kCount = 300'001;  // Past the first epoch, if there is no count.
+  const uint64_t stated = GENERATE_COPY(kCount, silent::kOpenEnded);
+  const std::array<std::vector<size_t>, 2> sizes = {
+      {{1, 0, 7, 119, 1, 128, 1025, 70'001}, {9, 20'003}}};
+  std::array<Parts, 2> parts;
+  const auto outcomes = testing::run_both([&](channel::Session& session, unsigned party) {
+    silent::TripleStream triples(session, silent::triple_request(party, stated, {}, 1 + party));
+    parts[party].fill(testing::Buffer(ceil_div(kCount, 8)));
+    for (size_t done = 0, turn = 0; done < kCount; ++turn) {
+      const size_t count = std::min(sizes[party][turn % sizes[party].size()], kCount - done);
+      Parts some;
+      some.fill(testing::Buffer(ceil_div(count, 8), 0xff));
+      triples.next(count, some[0], some[1], some[2]);
+      for (size_t i = 0; i < 3; ++i) {
+        expects(count % 8 == 0 || some[i].back() >> count % 8 == 0, "the padding is zeros");
+        copy_bits(parts[party][i].data(), done, some[i].data(), 0, count);
+      }
+      done += count;
+    }
+  });
+  REQUIRE(outcomes[0].message + outcomes[1].message == "");
+  require_triples(parts[0], parts[1], kCount);
 }
 
 TEST_CASE("a seed from COT expands to the triples that the run would have given") {

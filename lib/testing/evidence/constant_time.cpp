@@ -16,7 +16,7 @@
 #include "halftree/oprf/keys.hpp"
 #include "halftree/psi/label.hpp"
 #include "halftree/psi/tagging.hpp"
-#include "halftree/silent/extension.hpp"
+#include "halftree/silent/stream.hpp"
 #include "halftree/tree/pprf.hpp"
 #include "halftree/triple/foleage.hpp"
 #include "testing/evidence/protocols.hpp"
@@ -207,12 +207,6 @@ Case seed_of(const std::string& name, Make make, Expand expand) {
 }
 
 Case correlation_seed(const std::string& name, silent::Type type, uint64_t count) {
-  struct Kept final : silent::Outlet {
-    explicit Kept(const Keep& given) : keep(given) {}
-    void put_delta(Bytes delta) override { keep(delta); }
-    void put_shares(Bytes shares) override { keep(shares); }
-    const Keep& keep;
-  };
   const auto request = [=](unsigned party) {
     return silent::Request{type, static_cast<silent::Role>(party), count};
   };
@@ -222,8 +216,9 @@ Case correlation_seed(const std::string& name, silent::Type type, uint64_t count
         silent::extend_to_seed(session, request(party), seed);
       },
       [=](file::FramedReader& seed, unsigned party, const Keep& keep) {
-        Kept outlet(keep);
-        silent::expand_seed(seed, request(party), &outlet);
+        silent::Stream stream(seed, request(party));
+        keep(stream.delta());
+        stream.next(count, keep);
       });
 }
 

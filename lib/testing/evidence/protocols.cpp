@@ -13,7 +13,8 @@
 #include "halftree/psi/oblivious_vuf.hpp"
 #include "halftree/psi/service.hpp"
 #include "halftree/psi/vole_vuf.hpp"
-#include "halftree/silent/correlation_file.hpp"
+#include "halftree/silent/chosen_ot.hpp"
+#include "halftree/silent/records.hpp"
 #include "halftree/triple/foleage.hpp"
 #include "halftree/zk/boolean_proof.hpp"
 #include "testing/evidence/secret_points.hpp"
@@ -40,12 +41,26 @@ Protocol extension(const std::string& name, const silent::Request& wanted, bool 
             silent::Request request = wanted;
             request.role = static_cast<silent::Role>(party);
             file::MemorySink sink;
-            silent::CorrelationWriter writer(
-                sink, {request.type, request.role, request.security, hashed, request.count, {}});
-            silent::extend(session, request, writer);
-            writer.finish();
+            const silent::Description description{request.type, request.role,  request.security,
+                                                  hashed,       request.count, {}};
+            silent::Records(description, {session, request}).write(sink);
             keep(sink.bytes);
           }};
+}
+
+// With messages shorter than a pad, and longer.
+void chosen_ots(Session& session, unsigned party, const Keep& keep) {
+  constexpr size_t kCount = 21;
+  silent::Stream cots(session, {silent::Type::cot, static_cast<silent::Role>(party), 2 * kCount});
+  for (const size_t length : {11, 43}) {
+    SecretBytes messages(kCount * length);
+    SecretBytes others(party == 0 ? messages.size() : ceil_div(kCount, 8));
+    session.random().fill(messages);
+    session.random().fill(others);
+    party == 0 ? silent::send_chosen(session, cots, kCount, length, messages, others)
+               : silent::receive_chosen(session, cots, kCount, length, others, messages);
+    keep(messages);
+  }
 }
 
 // The larger counts are just enough for a round of LPN.
@@ -62,6 +77,7 @@ void add_extensions(Protocols& protocols) {
        extension("gf128", {.type = gf128, .count = 10'003})});
   for (const silent::Type type : {p61, bls_fr, gold384})
     protocols.push_back(extension(std::string(field_name(type)), {.type = type, .count = 5003}));
+  protocols.push_back({"extension/chosen", chosen_ots});
 }
 
 Protocol single_keys(const std::string& name, const fss::Shape& shape) {
@@ -84,9 +100,8 @@ Protocol multi_key(fss::Scheme scheme, const std::string& group) {
 void triples_from_cot(Session& session, unsigned party, const Keep& keep) {
   constexpr uint64_t kCount = 1000;
   const silent::Request request = silent::triple_request(party, kCount, kPostQuantum, 1);
-  silent::TripleOutlet outlet(request.role, {}, kCount,
-                              [&](const silent::Triples& triples) { keep(triples.parts[2]); });
-  silent::extend(session, request, outlet);
+  silent::TripleStream(Block{}, silent::Stream(session, request))
+      .next(kCount, [&](const silent::Triples& triples) { keep(triples.parts[2]); });
 }
 
 void foleage_seed(Session& session, unsigned party, const Keep& keep) {
