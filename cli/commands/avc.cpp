@@ -12,7 +12,7 @@
 namespace halftree::cli {
 namespace {
 
-avc::Work work_for(const Call& call, const avc::Shape& shape, Progress& progress) {
+Setting work_for(const Call& call, const avc::Shape& shape, Progress& progress) {
   return {.threads = call.threads(), .progress = [&](uint64_t leaves) {
             progress.advance(leaves, static_cast<double>(shape.messages()));
           }};

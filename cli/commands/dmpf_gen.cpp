@@ -82,8 +82,8 @@ void run_with_peer(Call& call, const std::function<MultiShape(uint64_t)>& shape_
                                          shape.scheme() == Scheme::sum ? shape.points() : 1);
   party.alphas.resize(shape.points());
   party.betas.resize(shape.points() * shape.group().bytes());
-  party.write(
-      dkg::generate_multi_keys(session, party.setting(), shape, party.alphas, party.betas)[0]);
+  party.write(dkg::generate_multi_keys(session, call.peer().party(), party.setting(), shape,
+                                       party.alphas, party.betas)[0]);
 }
 
 template <Function kFunction>

@@ -93,8 +93,8 @@ void run_with_peer(Call& call, const fss::Shape& shape) {
   channel::Session& session =
       party.meet(shape.is_comparison() ? "dcf-gen" : "dpf-gen",
                  {{"--layout", call.text("--layout")}}, party.alphas.size());
-  const dkg::Batch batch =
-      dkg::generate_keys(session, party.setting(), shape, party.alphas, party.betas);
+  const dkg::Batch batch = dkg::generate_keys(session, call.peer().party(), party.setting(), shape,
+                                              party.alphas, party.betas);
   party.write({batch.parameters, batch.keys});
 }
 

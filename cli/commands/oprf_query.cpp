@@ -47,8 +47,7 @@ oprf::Order order_from(const Call& call) {
   return {.security = call.choice<Security>(
               "--security",
               {{"malicious", Security::malicious}, {"half-malicious", Security::half_malicious}}),
-          .base_ot = base_ot_from(call),
-          .threads = call.threads()};
+          .setting = {base_ot_from(call), call.threads()}};
 }
 
 oprf::Client meet_server(Call& call, const Trust& trust) {
@@ -95,7 +94,7 @@ void query(Call& call) {
                              uint64_t{1}, largest);
     least = 4 * order.count;
     Progress progress("inputs prepared", nullptr);
-    order.progress = [&](uint64_t count) {
+    order.setting.progress = [&](uint64_t count) {
       progress.advance(count, static_cast<double>(order.count));
     };
     client.restock(order, waiting);
@@ -116,7 +115,7 @@ void prepare(Call& call) {
   oprf::Client client = meet_server(call, trust);
 
   Progress progress("inputs prepared", nullptr);
-  order.progress = [&](uint64_t count) {
+  order.setting.progress = [&](uint64_t count) {
     progress.advance(count, static_cast<double>(order.count));
   };
   oprf::Client::Prepared prepared = client.prepare(order);

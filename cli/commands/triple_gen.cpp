@@ -82,9 +82,8 @@ void make_seed(Call& call, channel::Session& session, const Description& descrip
   Progress progress("nodes", &output);
   file::FramedWriter seed(output, description.header(file::Kind::triple_seed));
   call.end_setup();
-  triple::generate_seed(session,
-                        {.party = description.party,
-                         .base_ot = base_ot_from(call),
+  triple::generate_seed(session, description.party,
+                        {.base_ot = base_ot_from(call),
                          .threads = call.threads(),
                          .progress = [&](uint64_t more) { progress.advance(more, nodes); }},
                         ring, description.count, seed);

@@ -12,7 +12,8 @@ namespace {
 
 template <bool kIsProver>
 void run(Call& call) {
-  zk::BooleanSetting setting{level_from(call), base_ot_from(call), call.threads()};
+  const unsigned level = level_from(call);
+  Setting setting{base_ot_from(call), call.threads()};
   Peer& peer = call.peer();
   const zk::Program program = read_circuit(call.text("--circuit"));
   const bool has_witness = kIsProver && call.has("--witness");
@@ -29,7 +30,7 @@ void run(Call& call) {
     call.end_setup();
     progress.advance(bits, static_cast<double>(statements.commitments()));
   };
-  (kIsProver ? zk::prove_statements : zk::verify_statements)(session, setting, statements);
+  (kIsProver ? zk::prove_statements : zk::verify_statements)(session, level, setting, statements);
   progress.erase();
 
   peer.confirm_written();  // The verifier's word is the verdict.

@@ -37,7 +37,7 @@ KeyParty::KeyParty(Call& call, const fss::Shape& shape,
                    const std::function<void(size_t)>& require_count)
     : call_(call),
       shape_(shape),
-      setting_{call.peer().party(), base_ot_from(call), call.threads()},
+      setting_{base_ot_from(call), call.threads()},
       prints_(!call.has("--out") || call.text("--out") == "-"),
       output_(open_own_output(call, prints_)),
       progress_("nodes", &output_) {
@@ -46,7 +46,7 @@ KeyParty::KeyParty(Call& call, const fss::Shape& shape,
   items::LineReader lines(input);
   LineSplitter split;
   // If both leave BETA out, it is 1, as with a dealer.
-  const char* const fallback = setting_.party == 0 ? "1" : "0";
+  const char* const fallback = call.peer().party() == 0 ? "1" : "0";
   while (const std::optional<std::string_view> line = lines.next_filled(items::Wait::yes)) {
     located([&] { return lines.place(); },
             [&] {
@@ -65,8 +65,8 @@ channel::Session& KeyParty::meet(const std::string& command, std::vector<channel
                              {"a line count of", std::to_string(alphas.size())}});
   session_ = &call_.peer().meet({command, 2, call_.peer().role(), std::move(more)});
   const double nodes = std::ldexp(static_cast<double>(trees), static_cast<int>(shape_.depth()) + 1);
-  setting_.ready = [this] { call_.end_setup(); };
   setting_.progress = [this, nodes](uint64_t count) {
+    call_.end_setup();
     call_.peer().require_present();
     progress_.advance(count, nodes);
   };

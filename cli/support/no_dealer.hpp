@@ -1,7 +1,7 @@
 // What dpf-gen, dcf-gen and dmpf-gen share when they run with a peer in place of a dealer.
 #pragma once
 
-#include "halftree/dkg/setting.hpp"
+#include "halftree/base/setting.hpp"
 #include "halftree/fss/key_file.hpp"
 #include "support/call.hpp"
 #include "support/progress.hpp"
@@ -34,7 +34,7 @@ class KeyParty {
                          size_t trees);
 
   /// Is good after `meet`.
-  const dkg::Setting& setting() const { return setting_; }
+  const Setting& setting() const { return setting_; }
 
   void write(const fss::Keys& keys);
   void write(const fss::MultiKey& key);
@@ -45,7 +45,7 @@ class KeyParty {
 
   Call& call_;
   fss::Shape shape_;
-  dkg::Setting setting_;
+  Setting setting_;
   bool prints_;
   file::Output& output_;
   Progress progress_;

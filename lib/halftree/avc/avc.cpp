@@ -53,12 +53,13 @@ void require_indices(const Shape& shape, std::span<const uint32_t> hidden) {
   }
 }
 
-State commit(const Shape& shape, crypto::Random& random, const Work& work) {
+State commit(const Shape& shape, crypto::Random& random, const Setting& setting,
+             MutableBytes messages) {
   shape.require_valid();
   State state{{shape, ct::declassified(random.draw<decltype(Commitment::salt)>()), {}},
               SecretBytes(2 * shape.message_bytes() * shape.trees)};
   random.fill(state.roots);
-  state.commitment.digest = Forest(state).digest(sink_into(shape, work.messages), work);
+  state.commitment.digest = Forest(state).digest(sink_into(shape, messages), setting);
   return state;
 }
 
@@ -67,12 +68,13 @@ Opening open(State state, std::span<const uint32_t> hidden) {
   return {{hidden.begin(), hidden.end()}, Forest(state).prove(hidden)};
 }
 
-void verify(const Commitment& commitment, const Opening& opening, const Work& work) {
+void verify(const Commitment& commitment, const Opening& opening, const Setting& setting,
+            MutableBytes messages) {
   commitment.shape.require_valid();
   if (!has_shape(opening, commitment.shape) ||
-      Forest(commitment, opening).digest(sink_into(commitment.shape, work.messages), work) !=
+      Forest(commitment, opening).digest(sink_into(commitment.shape, messages), setting) !=
           commitment.digest) {
-    std::ranges::fill(work.messages, 0);
+    std::ranges::fill(messages, 0);
     throw CheckFailed("the opening does not fit the commitment: one of them is false or altered");
   }
 }

@@ -20,6 +20,7 @@
 #include <vector>
 
 #include "halftree/base/secret.hpp"
+#include "halftree/base/setting.hpp"
 #include "halftree/crypto/random.hpp"
 
 namespace halftree::avc {
@@ -66,21 +67,17 @@ struct State {
   SecretBytes roots;  ///< The two nodes of each tree's first level.
 };
 
-struct Work {
-  /// Empty, or room for all messages, tree after tree. A hidden one is zeros.
-  MutableBytes messages{};
-  unsigned threads = 1;
-  std::function<void(uint64_t)> progress{};  ///< If set, is told of each batch of leaves.
-};
-
-State commit(const Shape& shape, crypto::Random& random, const Work& work = {});
+/// Progress is in leaves. `messages` is empty, or room for all of them, tree after tree.
+State commit(const Shape& shape, crypto::Random& random, const Setting& setting = {},
+             MutableBytes messages = {});
 
 /// Two openings of a tree at different indices show everything, so this uses the state up. Throws
 /// BadInput unless each tree has an index in range.
 Opening open(State state, std::span<const uint32_t> hidden);
 
-/// Unless the opening is right, it throws CheckFailed and leaves the messages zeroed.
-void verify(const Commitment& commitment, const Opening& opening, const Work& work = {});
+/// A hidden message is zeros. Unless the opening is right, all are, and it throws CheckFailed.
+void verify(const Commitment& commitment, const Opening& opening, const Setting& setting = {},
+            MutableBytes messages = {});
 
 /// Is given a tree's messages from number `first` on, in order, on one thread at a time.
 using MessageSink = std::function<void(uint32_t tree, uint32_t first, Bytes messages)>;

@@ -48,8 +48,8 @@ class Scheme {
   }
 
   uint64_t operator()() {
-    verifies_ ? verify(commitment_, opening_, {messages_})
-              : void(commit(shape_, random_, {messages_}));
+    verifies_ ? verify(commitment_, opening_, {}, messages_)
+              : void(commit(shape_, random_, {}, messages_));
     return shape_.messages();
   }
 

@@ -17,7 +17,7 @@ struct Committed {
   explicit Committed(const Shape& wanted, unsigned threads = 1)
       : shape(wanted),
         messages(shape.messages() * shape.message_bytes(), 0xaa),
-        state(commit(shape, random, {messages, threads})) {}
+        state(commit(shape, random, {.threads = threads}, messages)) {}
 
   // From a copy of the state.
   Opening opened(const Indices& hidden) const {
@@ -28,7 +28,7 @@ struct Committed {
 
   Buffer verified(const Opening& opening, unsigned threads = 1) const {
     Buffer shown(messages.size(), 0xaa);
-    verify(state.commitment, opening, {shown, threads});
+    verify(state.commitment, opening, {.threads = threads}, shown);
     return shown;
   }
 
@@ -154,15 +154,15 @@ TEST_CASE("Several trees are the model's, on any number of threads", "[avc]") {
 TEST_CASE("A commitment needs no room for messages, and tells of each leaf once", "[avc]") {
   const Committed committed({128, 3000, 3});
   uint64_t leaves = 0;
-  const Work work{.threads = 2, .progress = [&](uint64_t more) { leaves += more; }};
+  const Setting setting{.threads = 2, .progress = [&](uint64_t more) { leaves += more; }};
   SeededRandom random;
-  CHECK(commit(committed.shape, random, work).commitment == committed.state.commitment);
+  CHECK(commit(committed.shape, random, setting).commitment == committed.state.commitment);
   CHECK(leaves == 9000);
-  verify(committed.state.commitment, committed.opened({0, 1024, 2999}), work);
+  verify(committed.state.commitment, committed.opened({0, 1024, 2999}), setting);
   CHECK(leaves == 18000);
 
   Buffer short_room(committed.messages.size() - 1);
-  CHECK_THROWS_AS(commit(committed.shape, random, {short_room}), std::logic_error);
+  CHECK_THROWS_AS(commit(committed.shape, random, {}, short_room), std::logic_error);
 }
 
 TEST_CASE("The salt and a tree's number each change all of its messages", "[avc]") {
@@ -172,7 +172,7 @@ TEST_CASE("The salt and a tree's number each change all of its messages", "[avc]
   for (const uint8_t salt : {0, 1}) {
     ScriptedRandom random(join({Buffer(31), Buffer{salt}, roots, roots}));
     Buffer messages(8 * shape.message_bytes());
-    const State state = commit(shape, random, {messages});
+    const State state = commit(shape, random, {}, messages);
     CHECK(state.commitment.salt.back() == salt);
     CHECK(copy_of(state.roots) == join({roots, roots}));
     for (const Buffer& word : split(messages, 8)) distinct.insert(word);
@@ -190,7 +190,7 @@ TEST_CASE("Any changed bit of a commitment or a proof is refused, and shows noth
       CAPTURE(committed.shape.level, part.size(), bit);
       Buffer shown(committed.messages.size(), 0xaa);
       flip_bit(part, bit);
-      REQUIRE_THROWS_AS(verify(commitment, opening, {shown}), CheckFailed);
+      REQUIRE_THROWS_AS(verify(commitment, opening, {}, shown), CheckFailed);
       REQUIRE(shown == Buffer(shown.size()));
       flip_bit(part, bit);
     }

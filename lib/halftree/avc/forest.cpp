@@ -105,12 +105,12 @@ class Forest::Pass final : public Worker {
  public:
   using Hash = crypto::Sha2For<Node>;
 
-  Pass(const Forest& forest, const MessageSink& sink, const Work& work, Hash* root,
+  Pass(const Forest& forest, const MessageSink& sink, const OnProgress& progress, Hash* root,
        uint64_t& next_tile)
       : shape_(forest.commitment_.shape),
         tiles_per_tree_(ceil_div(shape_.leaves, kTileLeaves)),
         sink_(sink),
-        work_(work),
+        progress_(progress),
         root_(root),
         next_tile_(next_tile),
         tiler_(forest) {}
@@ -144,7 +144,7 @@ class Forest::Pass final : public Worker {
       if (root_ != nullptr) root_->write(tree).write(digests_[tile++]);
       if (sink_) sink_(tree, first, bytes_of(std::span(messages_).subspan(before, count)));
     });
-    if (work_.progress) work_.progress(job_leaves());
+    progress_(job_leaves());
   }
 
  private:
@@ -168,7 +168,7 @@ class Forest::Pass final : public Worker {
   const Shape& shape_;
   uint64_t tiles_per_tree_;
   const MessageSink& sink_;
-  const Work& work_;
+  const OnProgress& progress_;
   Hash* root_;
   uint64_t& next_tile_;
   uint64_t first_tile_ = 0;
@@ -195,14 +195,15 @@ Forest::Forest(const Commitment& commitment, const Opening& opening)
   proofs.finish();
 }
 
-std::vector<uint8_t> Forest::digest(const MessageSink& sink, const Work& work) const {
+std::vector<uint8_t> Forest::digest(const MessageSink& sink, const Setting& setting) const {
   const Shape& shape = commitment_.shape;
   return visit_level(shape.level, [&]<class Node>(Node) {
     crypto::Sha2For<Node> root("halftree AVC");
     root.write(shape.leaves).write(shape.trees).write(commitment_.salt);
     uint64_t next_tile = 0;
-    run_pipeline(work.threads,
-                 [&] { return std::make_unique<Pass<Node>>(*this, sink, work, &root, next_tile); });
+    run_pipeline(setting.threads, [&] {
+      return std::make_unique<Pass<Node>>(*this, sink, setting.progress, &root, next_tile);
+    });
     const auto digest = root.finish();
     return std::vector<uint8_t>(digest.begin(), digest.end());
   });
@@ -210,10 +211,10 @@ std::vector<uint8_t> Forest::digest(const MessageSink& sink, const Work& work) c
 
 void Forest::messages(const MessageSink& sink, unsigned threads) const {
   visit_level(commitment_.shape.level, [&]<class Node>(Node) {
-    const Work work;
+    const Setting setting;
     uint64_t next_tile = 0;
     run_pipeline(threads, [&] {
-      return std::make_unique<Pass<Node>>(*this, sink, work, nullptr, next_tile);
+      return std::make_unique<Pass<Node>>(*this, sink, setting.progress, nullptr, next_tile);
     });
   });
 }

@@ -26,7 +26,7 @@ class Forest {
   ///@}
 
   /// Returns the digest, and gives `sink`, if it is set, the messages.
-  std::vector<uint8_t> digest(const MessageSink& sink, const Work& work) const;
+  std::vector<uint8_t> digest(const MessageSink& sink, const Setting& setting) const;
 
   /// The same without the digest, which is most of the work.
   void messages(const MessageSink& sink, unsigned threads) const;

@@ -106,6 +106,7 @@ class Generation {
   Generation(channel::Session& session, const Setting& setting, Supply& supply, size_t spare_sums,
              std::span<MultiKey> keys)
       : session_(session),
+        party_(keys[0].party),
         setting_(setting),
         supply_(supply),
         spare_sums_(spare_sums),
@@ -119,7 +120,7 @@ class Generation {
       key.hash_key = salts.draw<Block>();
       session_.random().fill(MutableBytes(key.storage).first(sizeof(Block)));
     }
-    const Paths paths = trace_paths(session_, setting_, shape_, alphas);
+    const Paths paths = trace_paths(session_, party_, setting_, shape_, alphas);
     for (unsigned level = 0; level < shape_.depth(); ++level) {
       const Paths::Level& known = paths.levels[level];
       publish(level, words(known, differences(level, known.used)));
@@ -143,7 +144,7 @@ class Generation {
 
   Rows complement(const Rows& bits) const {
     Rows opposite = bits.copy();
-    for (size_t i = 0; i < bits.count(); ++i) opposite.flip(i, 0, setting_.party);
+    for (size_t i = 0; i < bits.count(); ++i) opposite.flip(i, 0, party_);
     return opposite;
   }
 
@@ -204,7 +205,7 @@ class Generation {
     for (size_t i = 0; i < split.count(); ++i)
       odd_is_set.flip(i, 0, split.bit(i, 2 * bits + i % rows));
     return negated_where(complement(odd_is_set), even_less_odd) +
-           negated_where(signs_of(sign_counts_, setting_.party), targets);
+           negated_where(signs_of(sign_counts_, party_), targets);
   }
 
   Rows negated_where(const Rows& bits, const Rows& rows) { return rows - times(bits, rows + rows); }
@@ -212,7 +213,7 @@ class Generation {
   // From XOR shares of the leaves' rows to additive ones: each bit times its weight.
   Rows elements_of(const Rows& strings) {
     Rows weights(group_, 1, group_.bits());
-    weights[0][0] = static_cast<uint8_t>(setting_.party);
+    weights[0][0] = static_cast<uint8_t>(party_);
     for (size_t j = 1; j < weights.count(); ++j) {
       group_.add(weights[j], weights[j - 1]);
       group_.add(weights[j], weights[j - 1]);
@@ -228,6 +229,7 @@ class Generation {
   }
 
   channel::Session& session_;
+  unsigned party_;
   const Setting& setting_;
   Supply& supply_;
   size_t spare_sums_;

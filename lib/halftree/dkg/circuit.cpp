@@ -7,14 +7,14 @@
 
 namespace halftree::dkg {
 
-void Circuit::run(channel::Session& session, const Setting& setting,
+void Circuit::run(channel::Session& session, unsigned party, const Setting& setting,
                   const std::function<void(Circuit&)>& describe) {
-  Circuit circuit(setting.party);
+  Circuit circuit(party);
   describe(circuit);
   if (circuit.used_bytes_ > 0) {
     const uint64_t count = 8 * circuit.used_bytes_;
     const silent::Request request =
-        silent::triple_request(setting.party, count, setting.base_ot, setting.threads);
+        silent::triple_request(party, count, setting.base_ot, setting.threads);
     silent::TripleOutlet outlet(request.role, crypto::block_of(session.next_id("triples")), count,
                                 [&](const silent::Triples& triples) {
                                   for (size_t part = 0; part < 3; ++part)

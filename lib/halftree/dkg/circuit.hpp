@@ -7,8 +7,9 @@
 
 #include <functional>
 
+#include "halftree/base/setting.hpp"
+#include "halftree/channel/session.hpp"
 #include "halftree/dkg/rows.hpp"
-#include "halftree/dkg/setting.hpp"
 
 namespace halftree::dkg {
 
@@ -16,7 +17,7 @@ class Circuit {
  public:
   /// Calls `describe` twice: to count its gates, and then with triples for just that many. So it
   /// must not branch on a wire, and only its second results are good.
-  static void run(channel::Session& session, const Setting& setting,
+  static void run(channel::Session& session, unsigned party, const Setting& setting,
                   const std::function<void(Circuit&)>& describe);
 
   Rows conjunction(const Rows& x, const Rows& y);

@@ -35,7 +35,7 @@ Benchmark keys(const std::string& name, const Shape& shape, size_t count) {
     return {count, channel::run_pair([&](channel::Session& session, unsigned party) {
               const Shares shares(shape, count);
               const Batch batch =
-                  generate_keys(session, {party}, shape, shares.alphas, shares.betas);
+                  generate_keys(session, party, {}, shape, shares.alphas, shares.betas);
               if (count == 1) expand(batch);
             })};
   });
@@ -47,7 +47,7 @@ Benchmark multi_key(fss::Scheme scheme, uint32_t points) {
       concat("two-party/dmpf/", name_of(scheme), "/", points), "key", [=]() -> Benchmark::Work {
         return {1, channel::run_pair([&](channel::Session& session, unsigned party) {
                   const Shares shares(shape.single(), points);
-                  generate_multi_keys(session, {party}, shape, shares.alphas, shares.betas);
+                  generate_multi_keys(session, party, {}, shape, shares.alphas, shares.betas);
                 })};
       });
 }

@@ -72,20 +72,22 @@ struct Correction {
 class Generation {
  public:
   // All that does not depend on the inputs: Figure 11, to step 1-1, and Figure 10, step 2.
-  Generation(channel::Session& session, const Setting& setting, const Shape& shape, size_t count)
-      : setting_(setting),
+  Generation(channel::Session& session, unsigned party, const Setting& setting, const Shape& shape,
+             size_t count)
+      : party_(party),
+        setting_(setting),
         shape_(shape),
         group_(shape.group()),
         count_(count),
-        supply_(session, setting),
+        supply_(session, party, setting.base_ot),
         round_(session),
-        batch_{{shape, setting.party}, SecretBytes(count * shape.key_bytes())} {
+        batch_{{shape, party}, SecretBytes(count * shape.key_bytes())} {
     const size_t corrections = shape.is_comparison() ? shape.depth() + 1 : 1;
     supply_.stock(count * (shape.bits() + (group_.is_binary() ? 0 : corrections)));
     crypto::Prg salts(toss(session, "salts"));
     put(shape.salt_offset(), roots_.random(salts));
     roots_ = roots_.random(session.random());
-    for (size_t i = 0; i < count; ++i) roots_.flip(i, 0, roots_.bit(i) ^ setting.party);
+    for (size_t i = 0; i < count; ++i) roots_.flip(i, 0, roots_.bit(i) ^ party);
     put(0, roots_);
   }
 
@@ -151,9 +153,9 @@ class Generation {
     sum_level(setting_, count_, level, {&hashes, &pads, &controls},
               [&] { return std::make_unique<TreeSummer>(batch_, level); });
     if (is_last || shape_.is_comparison()) {
-      if (setting_.party == 0) pads = Rows(group_, pads.length(), count_) - pads;
+      if (party_ == 0) pads = Rows(group_, pads.length(), count_) - pads;
       corrections_.push_back({is_last ? shape_.leaf_offset() : shape_.value_offset(level),
-                              std::move(pads), signs_of(controls, setting_.party)});
+                              std::move(pads), signs_of(controls, party_)});
     }
     return hashes;
   }
@@ -168,7 +170,7 @@ class Generation {
     finish_round();
     high += right;
     for (size_t i = 0; i < count_; ++i)
-      high.flip(i, 0, high.bit(i) ^ left.bit(i) ^ turns.bit(i) ^ setting_.party);
+      high.flip(i, 0, high.bit(i) ^ left.bit(i) ^ turns.bit(i) ^ party_);
     return high.beside(right.columns(0, 1) + turns);
   }
 
@@ -212,6 +214,7 @@ class Generation {
     for (const Correction& correction : corrections_) put(correction.offset, correction.rows);
   }
 
+  unsigned party_;
   const Setting& setting_;
   const Shape& shape_;
   const Group& group_;
@@ -247,12 +250,12 @@ void require_feasible(const Shape& shape, uint64_t keys) {
       "all keys are in memory at once");
 }
 
-Batch generate_keys(channel::Session& session, const Setting& setting, const Shape& shape,
-                    std::span<const Index> alphas, Bytes betas) {
+Batch generate_keys(channel::Session& session, unsigned party, const Setting& setting,
+                    const Shape& shape, std::span<const Index> alphas, Bytes betas) {
   require_feasible(shape, alphas.size());
   fss::require_points(shape, alphas, betas);
-  Generation generation(session, setting, shape, alphas.size());
-  setting.ready();
+  Generation generation(session, party, setting, shape, alphas.size());
+  setting.progress(0);
   return std::move(generation).run(alphas, Rows::of(shape.group(), betas));
 }
 

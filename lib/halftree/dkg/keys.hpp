@@ -11,7 +11,8 @@
 // the offset is one more product, which rides in the round before.
 #pragma once
 
-#include "halftree/dkg/setting.hpp"
+#include "halftree/base/setting.hpp"
+#include "halftree/channel/session.hpp"
 #include "halftree/fss/shape.hpp"
 
 namespace halftree::dkg {
@@ -32,8 +33,9 @@ struct Batch {
 
 /// Makes this party's key for each alpha and its element of `betas`. The parties must have agreed
 /// on the shape and the count. After the set-up, any count takes bits + 3 rounds at most, and one
-/// more outside characteristic 2.
-Batch generate_keys(channel::Session& session, const Setting& setting, const fss::Shape& shape,
-                    std::span<const Index> alphas, Bytes betas);
+/// more outside characteristic 2. Progress is 0 before an input is first used, and then in nodes,
+/// of which a tree has 2^(depth + 1) - 1.
+Batch generate_keys(channel::Session& session, unsigned party, const Setting& setting,
+                    const fss::Shape& shape, std::span<const Index> alphas, Bytes betas);
 
 }  // namespace halftree::dkg

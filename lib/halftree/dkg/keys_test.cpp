@@ -29,10 +29,12 @@ Made generated(const SharedPoints& points, unsigned threads = 1) {
   Made made;
   channel::Traffic setup;
   const auto outcomes = testing::run_both([&](channel::Session& session, unsigned party) {
-    Setting setting{.party = party, .threads = threads};
-    if (party == 0) setting.ready = [&] { setup = session.channel().traffic(); };
-    made.batches[party] =
-        generate_keys(session, setting, points.shape, points.alphas[party], points.betas[party]);
+    const auto note_setup = [&](uint64_t nodes) {
+      if (party == 0 && nodes == 0) setup = session.channel().traffic();
+    };
+    const Setting setting{.threads = threads, .progress = note_setup};
+    made.batches[party] = generate_keys(session, party, setting, points.shape, points.alphas[party],
+                                        points.betas[party]);
   });
   REQUIRE(outcomes[0].message + outcomes[1].message == "");
   const channel::Traffic all = outcomes[0].traffic;

@@ -10,8 +10,8 @@
 #include <memory>
 #include <vector>
 
+#include "halftree/base/setting.hpp"
 #include "halftree/dkg/rows.hpp"
-#include "halftree/dkg/setting.hpp"
 
 namespace halftree::dkg {
 

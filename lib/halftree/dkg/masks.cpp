@@ -18,13 +18,13 @@ struct Supply::Store {
   std::array<SecretVector<Block>, 2> offered;
 };
 
-Supply::Supply(channel::Session& session, const Setting& setting)
-    : session_(session), party_(setting.party) {
+Supply::Supply(channel::Session& session, unsigned party, ot::BaseOt base_ot)
+    : session_(session), party_(party) {
   if (party_ == 0) {
-    auto ots = ot::choose_base_ots<Block>(session, setting.base_ot, kLevel, kLevel);
+    auto ots = ot::choose_base_ots<Block>(session, base_ot, kLevel, kLevel);
     sender_.emplace(session, ots);
   } else {
-    auto ots = ot::offer_base_ots<Block>(session, setting.base_ot, kLevel, kLevel);
+    auto ots = ot::offer_base_ots<Block>(session, base_ot, kLevel, kLevel);
     receiver_.emplace(session, ots);
   }
 }

@@ -8,7 +8,7 @@
 #include <memory>
 #include <optional>
 
-#include "halftree/dkg/setting.hpp"
+#include "halftree/base/setting.hpp"
 #include "halftree/ot/extension.hpp"
 
 namespace halftree::dkg {
@@ -25,7 +25,7 @@ struct Masks {
 class Supply {
  public:
   /// Runs the base OTs. `session` must outlive this.
-  Supply(channel::Session& session, const Setting& setting);
+  Supply(channel::Session& session, unsigned party, ot::BaseOt base_ot);
 
   /// Sees that `count` masks are at hand, so that taking them costs no message.
   void stock(size_t count);

@@ -18,7 +18,8 @@ constexpr size_t kProductsAtOnce = size_t{1} << 16;
 
 void make_sums(channel::Session& session, const Setting& setting, std::span<const Index> alphas,
                Bytes betas, std::span<MultiKey> keys) {
-  const Batch batch = generate_keys(session, setting, keys[0].shape.single(), alphas, betas);
+  const Batch batch =
+      generate_keys(session, keys[0].party, setting, keys[0].shape.single(), alphas, betas);
   ByteReader all(batch.keys);
   for (MultiKey& key : keys) {
     copy_bytes(key.storage.data(), all.take(key.shape.key_bytes()));
@@ -34,9 +35,9 @@ void make_big_states(channel::Session& session, const Setting& setting,
   // Two matrices can fall short on each level of each key.
   const size_t spare_sums = safety + std::bit_width(2 * keys.size() * (shape.depth() + 1));
   const size_t at_once = ceil_div(kProductsAtOnce, points * (points + spare_sums));
-  Supply supply(session, setting);
+  Supply supply(session, keys[0].party, setting.base_ot);
   supply.stock(0);
-  setting.ready();
+  setting.progress(0);
   for (size_t first = 0; first < keys.size(); first += at_once) {
     const size_t count = std::min(at_once, keys.size() - first);
     const size_t beta_bytes = points * shape.group().bytes();
@@ -70,9 +71,9 @@ MultiShape shape_for(std::optional<Scheme> scheme, unsigned bits, const arith::G
   return {kPoint, chosen, bits, group, most};
 }
 
-std::vector<MultiKey> generate_multi_keys(channel::Session& session, const Setting& setting,
-                                          const MultiShape& shape, std::span<const Index> alphas,
-                                          Bytes betas, int safety) {
+std::vector<MultiKey> generate_multi_keys(channel::Session& session, unsigned party,
+                                          const Setting& setting, const MultiShape& shape,
+                                          std::span<const Index> alphas, Bytes betas, int safety) {
   const size_t count = alphas.size() / shape.points();
   expects(count > 0 && alphas.size() == count * shape.points(), "each key has all its points");
   expects(!shape.has_intervals(), "intervals need a dealer");
@@ -80,7 +81,7 @@ std::vector<MultiKey> generate_multi_keys(channel::Session& session, const Setti
   require_feasible(shape.single(), alphas.size());
   fss::require_points(shape.single(), alphas, betas);
   std::vector<MultiKey> keys;
-  while (keys.size() < count) keys.push_back(MultiKey::blank(shape, setting.party));
+  while (keys.size() < count) keys.push_back(MultiKey::blank(shape, party));
   shape.scheme() == Scheme::sum ? make_sums(session, setting, alphas, betas, keys)
                                 : make_big_states(session, setting, alphas, betas, keys, safety);
   return keys;

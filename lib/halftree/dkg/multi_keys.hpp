@@ -8,7 +8,8 @@
 
 #include <vector>
 
-#include "halftree/dkg/setting.hpp"
+#include "halftree/base/setting.hpp"
+#include "halftree/channel/session.hpp"
 #include "halftree/fss/multi_shape.hpp"
 
 namespace halftree::dkg {
@@ -22,9 +23,10 @@ fss::MultiShape shape_for(std::optional<fss::Scheme> scheme, unsigned bits,
                           const arith::Group& group, uint32_t most);
 
 /// Makes a key of each shape.points() alphas and elements of `betas`. The parties must have agreed
-/// on the shape and the count. With chance 2^-safety, big-state throws CheckFailed.
-std::vector<fss::MultiKey> generate_multi_keys(channel::Session& session, const Setting& setting,
-                                               const fss::MultiShape& shape,
+/// on the shape and the count. With chance 2^-safety, big-state throws CheckFailed. Progress is as
+/// for generate_keys.
+std::vector<fss::MultiKey> generate_multi_keys(channel::Session& session, unsigned party,
+                                               const Setting& setting, const fss::MultiShape& shape,
                                                std::span<const Index> alphas, Bytes betas,
                                                int safety = 40);
 

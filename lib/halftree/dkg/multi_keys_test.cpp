@@ -21,7 +21,7 @@ struct Pairs {
 Pairs pairs_for(const MultiShape& shape, const SharedPoints& points, int safety = 40) {
   Pairs pairs;
   pairs.outcomes = testing::run_both([&](channel::Session& session, unsigned party) {
-    pairs.keys[party] = generate_multi_keys(session, {.party = party, .threads = 2}, shape,
+    pairs.keys[party] = generate_multi_keys(session, party, {.threads = 2}, shape,
                                             points.alphas[party], points.betas[party], safety);
   });
   return pairs;

@@ -131,10 +131,10 @@ class Tracer {
 
 }  // namespace
 
-Paths trace_paths(channel::Session& session, const Setting& setting, const fss::MultiShape& shape,
-                  std::span<const Index> alphas) {
+Paths trace_paths(channel::Session& session, unsigned party, const Setting& setting,
+                  const fss::MultiShape& shape, std::span<const Index> alphas) {
   Paths paths{{}, Rows::bits(1, 0)};
-  Circuit::run(session, setting,
+  Circuit::run(session, party, setting,
                [&](Circuit& circuit) { paths = Tracer(circuit, shape, alphas).run(); });
   return paths;
 }

@@ -8,8 +8,9 @@
 
 #include <vector>
 
+#include "halftree/base/setting.hpp"
+#include "halftree/channel/session.hpp"
 #include "halftree/dkg/rows.hpp"
-#include "halftree/dkg/setting.hpp"
 #include "halftree/fss/multi_shape.hpp"
 
 namespace halftree::dkg {
@@ -28,7 +29,7 @@ struct Paths {
 };
 
 /// `alphas` has XOR shares of shape.points() points for each key.
-Paths trace_paths(channel::Session& session, const Setting& setting, const fss::MultiShape& shape,
-                  std::span<const Index> alphas);
+Paths trace_paths(channel::Session& session, unsigned party, const Setting& setting,
+                  const fss::MultiShape& shape, std::span<const Index> alphas);
 
 }  // namespace halftree::dkg

@@ -45,7 +45,7 @@ TEST_CASE("a product is the rows where the bits are set, across refills") {
   }
   std::vector<Rows> found;
   const auto outcomes = testing::run_both([&](channel::Session& session, unsigned party) {
-    Supply supply(session, {party});
+    Supply supply(session, party, ot::BaseOt::post_quantum);
     for (size_t i = 0; i < counts.size(); ++i) {
       Rows sum = opened(session, product(session, supply, bits[i][party], rows[i][party].copy()));
       if (party == 0) found.push_back(std::move(sum));
@@ -75,7 +75,7 @@ TEST_CASE("a circuit's gates are AND and NOT in every lane") {
   const std::array y = {like.random(random), like.random(random)};
   std::array z = {like.copy(), like.copy()};
   const auto outcomes = testing::run_both([&](channel::Session& session, unsigned party) {
-    Circuit::run(session, {party}, [&](Circuit& circuit) {
+    Circuit::run(session, party, {}, [&](Circuit& circuit) {
       z[party] =
           circuit.conjunction(circuit.negation(circuit.conjunction(x[party], y[party])), x[party]);
     });

@@ -9,8 +9,8 @@ using channel::Admission;
 using channel::Message;
 
 Request request_for(Action action, const Order& order, uint64_t detail = 0) {
-  return {action, static_cast<uint16_t>(order.security), static_cast<uint16_t>(order.base_ot),
-          order.count, detail};
+  return {action, static_cast<uint16_t>(order.security),
+          static_cast<uint16_t>(order.setting.base_ot), order.count, detail};
 }
 
 }  // namespace

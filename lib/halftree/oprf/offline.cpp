@@ -49,7 +49,8 @@ size_t correlations_for(const Order& order) {
 void run_vole(Session& session, const Order& order, silent::Role role, RowCollector& collector) {
   silent::extend(session,
                  {silent::Type::gold384, role, correlations_for(order), silent::Security::malicious,
-                  order.base_ot, order.threads, is_proved(order) ? nullptr : order.progress},
+                  order.setting.base_ot, order.setting.threads,
+                  is_proved(order) ? nullptr : order.setting.progress},
                  collector);
 }
 
@@ -78,12 +79,12 @@ class Commitments {
               },
               [&, first, size](uint64_t i, const Block& challenge) {
                 weigh_rows(rows, first + i * size, challenge);
-                if (order.progress) order.progress(size);
+                order.setting.progress(size);
               }};
     };
     const size_t rest = order.count % kRowsPerSegment;
     own_delta_ = zk::prove(
-        session, {is_server, size_t{1} << order.phi, order.base_ot, order.threads},
+        session, is_server, size_t{1} << order.phi, order.setting,
         {{1, [&](Circuit& circuit, uint64_t /*i*/) { commit_key(circuit, order, secrets); }},
          section(0, kRowsPerSegment, order.count / kRowsPerSegment),
          section(order.count - rest, rest, rest == 0 ? 0 : 1)});

@@ -17,18 +17,19 @@
 // reply is linear in commitments, and the online phase needs no proof and no further correlation.
 #pragma once
 
+#include "halftree/base/setting.hpp"
+#include "halftree/channel/session.hpp"
 #include "halftree/oprf/keys.hpp"
 #include "halftree/oprf/stock.hpp"
-#include "halftree/ot/base_ot.hpp"
 #include "halftree/zk/circuit.hpp"
 
 namespace halftree::oprf {
 
-/// Both parties give the same, but for the last two.
+/// Both parties give the same.
 struct Order {
   uint64_t count;  ///< 1 to kMaxStock.
   Security security = Security::malicious;
-  ot::BaseOt base_ot = ot::BaseOt::post_quantum;
+  Setting setting{};  ///< Progress is in evaluations.
 
   /// A mask is proved in steps of 2^phi, for phi = 1, 2, 4 or 8. Steps cost traffic and
   /// correlations, and their degree costs the prover's time.
@@ -36,9 +37,6 @@ struct Order {
 
   /// Any further statement about the key that a malicious server must prove.
   std::function<void(zk::Circuit&, const zk::Wire& key)> relation{};
-
-  unsigned threads = 1;
-  std::function<void(uint64_t)> progress{};  ///< If set, is told of each batch of evaluations.
 };
 
 /// These throw CheckFailed. Against a malicious server, the client's stock is for `key` alone.

@@ -31,8 +31,9 @@ TEST_CASE("The two phases give Gold, on either side of a segment", "[oprf][large
     for (const uint64_t count : {1, 63, 64, 65}) {
       CAPTURE(security, count);
       std::atomic<uint64_t> told = 0;
-      const Order order{
-          .count = count, .security = security, .progress = [&](uint64_t more) { told += more; }};
+      const Order order{.count = count,
+                        .security = security,
+                        .setting = {.progress = [&](uint64_t more) { told += more; }}};
       check_gives_gold({order, key}, key, count);
       CHECK(told == 2 * count);
     }
@@ -46,7 +47,7 @@ TEST_CASE("The two phases give Gold with every size of step, and at the extreme 
        {std::pair{1U, Field{}}, {2U, key_from(2).element()}, {8U, largest}}) {
     CAPTURE(phi);
     const SecretKey key(element);
-    check_gives_gold({{.count = 2, .base_ot = ot::BaseOt::classical, .phi = phi}, key}, key, 2);
+    check_gives_gold({{.count = 2, .setting = {ot::BaseOt::classical}, .phi = phi}, key}, key, 2);
   }
 }
 
@@ -55,7 +56,7 @@ TEST_CASE("The two phases give Gold with LPN in both directions", "[oprf][large]
   const uint64_t count = first_lpn_count(silent::Type::gold384);
   for (const Security security : kSecurities) {
     CAPTURE(security);
-    Offline offline({.count = count, .security = security, .threads = 2}, key);
+    Offline offline({.count = count, .security = security, .setting = {.threads = 2}}, key);
     CHECK(offline.sent[kServer].contains(Message::tree_corrections));
     CHECK(offline.sent[kClient].contains(Message::tree_corrections) ==
           (security == Security::malicious));

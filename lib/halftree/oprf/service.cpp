@@ -62,8 +62,9 @@ class Conversation {
     if (!ot::is_offered(request.base_ot, service_.base_ot)) {
       send_admission(channel_, {Verdict::base_ot_not_offered});
     }
-    return {request.count, static_cast<Security>(request.security),
-            static_cast<ot::BaseOt>(request.base_ot)};
+    return {request.count,
+            static_cast<Security>(request.security),
+            {static_cast<ot::BaseOt>(request.base_ot)}};
   }
 
   // Makes sure that `count` more evaluations are allowed.

@@ -23,11 +23,10 @@
 #include <optional>
 
 #include "halftree/base/secret.hpp"
+#include "halftree/base/setting.hpp"
 #include "halftree/channel/session.hpp"
 
 namespace halftree::ot {
-
-enum class BaseOt : uint8_t { post_quantum, classical };
 
 /// Whether a client's number names a base OT that a server takes: any, or `only` that.
 inline bool is_offered(unsigned number, std::optional<BaseOt> only) {

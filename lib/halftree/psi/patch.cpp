@@ -43,7 +43,7 @@ using EditReport = std::function<void(const Edit&)>;
 
 // Copies `old`, with edits whose tags strictly ascend. Each meets the first entry with its tag.
 void rewrite(const Encoding& old, const EditSource& edits, EncodingWriter& writer,
-             const EditReport& report, const PatchProgress& progress) {
+             const EditReport& report, const OnProgress& progress) {
   std::optional<Edit> edit = edits();
   const auto make = [&](std::optional<Bytes> met) {
     const bool is_put = edit->action == Edit::Action::put;
@@ -223,7 +223,7 @@ EditSource edits_in(const file::Spool& frames, const Manifest& manifest) {
 
 Update update_encoding(const Encoding& old, const SecretKey& key, uint64_t serial,
                        const Changes& changes, file::Sink& next, file::Sink* patch,
-                       const Destination& destination, const PatchProgress& progress) {
+                       const Destination& destination, const OnProgress& progress) {
   Update update{old.manifest()};
   expects(serial > update.manifest.serial, "a later version has a higher serial");
   destination.require_serial(key.public_key(), serial);
@@ -294,7 +294,7 @@ Patch Patch::read(file::ContainerReader& container) {
 }
 
 void Patch::apply(const Encoding& old, file::Sink& next, const Destination& destination,
-                  const PatchProgress& progress) const {
+                  const OnProgress& progress) const {
   expects(old.manifest().digest() == base_, "a patch is applied to its own base");
   Manifest draft = old.manifest();
   if (manifest_.serial <= draft.serial || manifest_.capacity != draft.capacity ||

@@ -5,6 +5,7 @@
 // with another is taken for that other, which is the false match whose chance is 2^-50.
 #pragma once
 
+#include "halftree/base/setting.hpp"
 #include "halftree/psi/encoding.hpp"
 #include "halftree/psi/publish.hpp"
 
@@ -28,15 +29,12 @@ struct Update {
   uint64_t absent = 0;   ///< Were to be removed, and were not there.
 };
 
-/// Is told of the entries of the old encoding that have been read.
-using PatchProgress = std::function<void(uint64_t)>;
-
 /// Verifies `old`, which is under `key`, and writes the next version, whose `serial` is higher.
 /// `patch` may be null. Throws BadInput past the capacity, at a label that is too long, or where
-/// `destination`, that of `next`, refuses.
+/// `destination`, that of `next`, refuses. Progress is in entries of `old`.
 Update update_encoding(const Encoding& old, const SecretKey& key, uint64_t serial,
                        const Changes& changes, file::Sink& next, file::Sink* patch,
-                       const Destination& destination, const PatchProgress& progress);
+                       const Destination& destination, const OnProgress& progress);
 
 class Patch {
  public:
@@ -56,7 +54,7 @@ class Patch {
   /// before the end unless that is the one that was signed, and BadInput if `destination` refuses
   /// it.
   void apply(const Encoding& old, file::Sink& next, const Destination& destination,
-             const PatchProgress& progress) const;
+             const OnProgress& progress) const;
 
  private:
   Patch() = default;

@@ -149,7 +149,7 @@ Client::Client(channel::Session& session, const PublicKey& key, Protocol protoco
     : session_(session), manifest_(receive_manifest(session, key)), protocol_(protocol) {}
 
 void Client::request(uint64_t rows, ot::BaseOt base_ot, file::Sink* encoding,
-                     const Progress& progress) {
+                     const OnProgress& progress) {
   channel::Channel& channel = session_.channel();
   base_ot_ = base_ot;
   count_ = padded_count(rows);
@@ -175,7 +175,7 @@ void Client::request(uint64_t rows, ot::BaseOt base_ot, file::Sink* encoding,
   });
 }
 
-void Client::evaluate(Query& query, unsigned threads, const Progress& progress) {
+void Client::evaluate(Query& query, unsigned threads, const OnProgress& progress) {
   expects(query.inputs().size() <= count_, "a query has no more inputs than were asked for");
   if (count_ == 0) return;
   std::span<const Scalar> unasked = query.inputs();

@@ -20,7 +20,8 @@ namespace halftree::psi {
 /// Party 0 is the server.
 channel::Hello hello_for(unsigned party);
 
-/// How a client gets its values. The numbers are those on the wire.
+/// How a client gets its values. Progress is in
+/// inputs. The numbers are those on the wire.
 enum class Protocol : uint32_t {
   ot = 0,    ///< The paper's: oblivious_vuf.hpp.
   vole = 1,  ///< The project's own: vole_vuf.hpp.
@@ -60,15 +61,13 @@ class Client {
 
   const Manifest& manifest() const { return manifest_; }
 
-  /// Is told of each piece of work: bytes that are fetched, or inputs that are answered.
-  using Progress = std::function<void(uint64_t)>;
-
   /// Asks for the padded count of `rows`, which are all that could be items under any rule. With a
-  /// sink, it also fetches the encoding, which it does not verify.
-  void request(uint64_t rows, ot::BaseOt base_ot, file::Sink* encoding, const Progress& progress);
+  /// sink, it also fetches the encoding, which it does not verify. Progress is in its bytes.
+  void request(uint64_t rows, ot::BaseOt base_ot, file::Sink* encoding, const OnProgress& progress);
 
-  /// Gives `query`, which is closed and has no more inputs than that, its values.
-  void evaluate(Query& query, unsigned threads, const Progress& progress);
+  /// Gives `query`, which is closed and has no more inputs than that, its values. Progress is in
+  /// inputs.
+  void evaluate(Query& query, unsigned threads, const OnProgress& progress);
 
  private:
   channel::Session& session_;

@@ -14,7 +14,8 @@
 // its count needs, and halftree-triples(5) gives the bytes.
 #pragma once
 
-#include "halftree/dkg/setting.hpp"
+#include "halftree/base/setting.hpp"
+#include "halftree/channel/session.hpp"
 #include "halftree/file/framed.hpp"
 #include "halftree/silent/triples.hpp"
 #include "halftree/triple/ring.hpp"
@@ -23,12 +24,11 @@ namespace halftree::triple {
 
 /// By a dealer, which knows every triple. `progress` is told of each instance's triples.
 void deal_seeds_vartime(const Foleage& ring, uint64_t count, crypto::Random& random,
-                        std::array<file::FramedWriter*, 2> seeds,
-                        const std::function<void(uint64_t)>& progress);
+                        std::array<file::FramedWriter*, 2> seeds, const OnProgress& progress);
 
 /// With a peer, which has agreed on the ring and the count.
-void generate_seed(channel::Session& session, const dkg::Setting& setting, const Foleage& ring,
-                   uint64_t count, file::FramedWriter& seed);
+void generate_seed(channel::Session& session, unsigned party, const Setting& setting,
+                   const Foleage& ring, uint64_t count, file::FramedWriter& seed);
 
 /// Throws BadInput. With no sink, it only checks that the seed is well formed.
 void expand_foleage(file::FramedReader& seed, const Foleage& ring, unsigned party, uint64_t count,

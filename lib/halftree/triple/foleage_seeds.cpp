@@ -108,24 +108,24 @@ class Products {
   std::span<const Term> terms_;
 };
 
-std::vector<fss::MultiKey> generate_keys(channel::Session& session, const dkg::Setting& setting,
-                                         const Foleage& ring, std::span<const Term> terms,
-                                         int safety) {
+std::vector<fss::MultiKey> generate_keys(channel::Session& session, unsigned party,
+                                         const Setting& setting, const Foleage& ring,
+                                         std::span<const Term> terms, int safety) {
   SecretVector<Index> places;
   SecretBytes values;
-  Circuit::run(session, setting, [&](Circuit& circuit) {
-    Products products(circuit, setting.party, ring, terms);
+  Circuit::run(session, party, setting, [&](Circuit& circuit) {
+    Products products(circuit, party, ring, terms);
     places = products.places();
     values = products.values();
   });
-  return dkg::generate_multi_keys(session, setting, ring.key_shape(), places, values, safety);
+  return dkg::generate_multi_keys(session, party, setting, ring.key_shape(), places, values,
+                                  safety);
 }
 
 }  // namespace
 
 void deal_seeds_vartime(const Foleage& ring, uint64_t count, crypto::Random& random,
-                        std::array<file::FramedWriter*, 2> seeds,
-                        const std::function<void(uint64_t)>& progress) {
+                        std::array<file::FramedWriter*, 2> seeds, const OnProgress& progress) {
   ring.require_valid();
   const fss::MultiShape shape = ring.key_shape();
   for (uint64_t made = 0; made < count; made += ring.triples()) {
@@ -149,8 +149,8 @@ void deal_seeds_vartime(const Foleage& ring, uint64_t count, crypto::Random& ran
   }
 }
 
-void generate_seed(channel::Session& session, const dkg::Setting& setting, const Foleage& ring,
-                   uint64_t count, file::FramedWriter& seed) {
+void generate_seed(channel::Session& session, unsigned party, const Setting& setting,
+                   const Foleage& ring, uint64_t count, file::FramedWriter& seed) {
   ring.require_valid();
   // All groups of keys together fail with chance below 2^-40.
   const uint64_t groups =
@@ -162,9 +162,9 @@ void generate_seed(channel::Session& session, const dkg::Setting& setting, const
     SecretVector<Term> terms;
     for (size_t key = 0; key < ring.keys(); ++key) {
       for (size_t point = 0; point < ring.weight; ++point)
-        terms.push_back(noise[factors_of(ring, key, point)[setting.party]]);
+        terms.push_back(noise[factors_of(ring, key, point)[party]]);
       if (terms.size() < kPointsAtOnce && key + 1 < ring.keys()) continue;
-      for (const fss::MultiKey& half : generate_keys(session, setting, ring, terms, safety))
+      for (const fss::MultiKey& half : generate_keys(session, party, setting, ring, terms, safety))
         write_key(seed, half);
       terms.clear();
     }

@@ -27,7 +27,7 @@ Benchmark::Work without_dealer(const Foleage& ring) {
   return {ring.triples(), channel::run_pair([&](channel::Session& session, unsigned party) {
             Discard nowhere;
             file::FramedWriter seed(nowhere, {});
-            generate_seed(session, {party}, ring, ring.triples(), seed);
+            generate_seed(session, party, {}, ring, ring.triples(), seed);
           })};
 }
 

@@ -125,7 +125,7 @@ TEST_CASE("FOLEAGE seeds without a dealer expand to triples", "[large]") {
   const auto outcomes = testing::run_both([&](channel::Session& session, unsigned party) {
     file::FramedWriter seed(seeds[party],
                             Description{party, count, ring}.header(Kind::triple_seed));
-    generate_seed(session, {party}, ring, count, seed);
+    generate_seed(session, party, {}, ring, count, seed);
     seed.finish();
   });
   REQUIRE(outcomes[0].message + outcomes[1].message == "");

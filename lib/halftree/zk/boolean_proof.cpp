@@ -163,7 +163,7 @@ class Party final : public silent::Outlet {
   using Field = kernel::GfOf<Node>;
   using Digest = std::array<uint8_t, 2 * sizeof(Node)>;
 
-  Party(channel::Session& session, const BooleanSetting& setting, Statements& statements)
+  Party(channel::Session& session, const Setting& setting, Statements& statements)
       : session_(session),
         setting_(setting),
         statements_(statements),
@@ -220,7 +220,7 @@ class Party final : public silent::Outlet {
     transcript_ = hash_.write(transcript_).write(session_.challenges()).append(packed).finish();
     ands_.weigh(load<Node>(transcript_.data()));
     left_ -= cots.size();
-    if (setting_.progress) setting_.progress(cots.size());
+    setting_.progress(cots.size());
   }
 
   void conclude(const Field& mask, const Field& mask_mac) {
@@ -249,7 +249,7 @@ class Party final : public silent::Outlet {
   }
 
   channel::Session& session_;
-  const BooleanSetting& setting_;
+  const Setting& setting_;
   const Statements& statements_;
   uint64_t left_;
   crypto::Sha2For<Node> hash_{"halftree Boolean proof"};
@@ -274,24 +274,24 @@ void require_same_subject(channel::Channel& channel, Statements& statements) {
 }
 
 template <bool kIsProver>
-void take_part(channel::Session& session, const BooleanSetting& setting, Statements& statements) {
+void take_part(channel::Session& session, unsigned level, const Setting& setting,
+               Statements& statements) {
   expects(statements.commitments() <= kMaxCommitments, "a proof is within the COTs of one run");
   require_same_subject(session.channel(), statements);
-  visit_level(setting.level, [&]<class Node>(Node) {
-    Party<Node, kIsProver>(session, setting, statements).run();
-  });
+  visit_level(
+      level, [&]<class Node>(Node) { Party<Node, kIsProver>(session, setting, statements).run(); });
 }
 
 }  // namespace
 
-void prove_statements(channel::Session& session, const BooleanSetting& setting,
+void prove_statements(channel::Session& session, unsigned level, const Setting& setting,
                       Statements& statements) {
-  take_part<true>(session, setting, statements);
+  take_part<true>(session, level, setting, statements);
 }
 
-void verify_statements(channel::Session& session, const BooleanSetting& setting,
+void verify_statements(channel::Session& session, unsigned level, const Setting& setting,
                        Statements& statements) {
-  take_part<false>(session, setting, statements);
+  take_part<false>(session, level, setting, statements);
 }
 
 }  // namespace halftree::zk

@@ -8,10 +8,8 @@
 // level's field. An output is opened by hashing its MAC.
 #pragma once
 
-#include <functional>
-
+#include "halftree/base/setting.hpp"
 #include "halftree/channel/session.hpp"
-#include "halftree/ot/base_ot.hpp"
 #include "halftree/zk/statements.hpp"
 
 namespace halftree::zk {
@@ -19,20 +17,14 @@ namespace halftree::zk {
 /// The most secret input bits and ANDs of one proof.
 inline constexpr uint64_t kMaxCommitments = (uint64_t{1} << 40) - 256;
 
-struct BooleanSetting {
-  unsigned level = 128;
-  ot::BaseOt base_ot = ot::BaseOt::post_quantum;
-  unsigned threads = 1;
-  std::function<void(uint64_t)> progress{};  ///< If set, is told of each batch of commitments.
-};
-
 /// The parties agree in level and base OT. Both throw CheckFailed if their circuits or statements
 /// differ, and at a cheat. The verifier returns only if every statement holds. The prover's must be
 /// true, as a proof of a false one gives away secrets, and it does not learn the verdict.
+/// Progress is in commitments.
 ///@{
-void prove_statements(channel::Session& session, const BooleanSetting& setting,
+void prove_statements(channel::Session& session, unsigned level, const Setting& setting,
                       Statements& statements);
-void verify_statements(channel::Session& session, const BooleanSetting& setting,
+void verify_statements(channel::Session& session, unsigned level, const Setting& setting,
                        Statements& statements);
 ///@}
 

@@ -57,11 +57,12 @@ struct Subject {
 Subject small_subject() { return {{9, 20, 60, 11}, 5, 3}; }
 
 struct Trial {
-  BooleanSetting setting;
+  unsigned level = 128;
   std::optional<plain::Cheats> cheats;  ///< If set, the plain prover takes the library's place.
   Edit edit;                            ///< Of what the prover sends.
   const Subject* verifiers = nullptr;   ///< If it has another subject.
   uint64_t seed = 0;
+  Setting setting{};
 };
 
 struct Proved {
@@ -71,10 +72,10 @@ struct Proved {
           const Subject& own = trial.verifiers != nullptr ? *trial.verifiers : subject;
           const Program program(own.netlist);
           Statements statements = own.statements(program, false);
-          BooleanSetting setting = trial.setting;
+          Setting setting = trial.setting;
           setting.progress = [&](uint64_t more) { commitments += more; };
           Transcript tap(session);
-          verify_statements(tap.session(), setting, statements);
+          verify_statements(tap.session(), trial.level, setting, statements);
           transcript = tap.finish();
         },
         [&](Session& session) {
@@ -84,9 +85,8 @@ struct Proved {
             if (trial.edit) trial.edit(kind, body);
             sent[kind].push_back(copy_of(body));
           });
-          trial.cheats
-              ? plain::prove(editor.session(), trial.setting.level, statements, *trial.cheats)
-              : prove_statements(editor.session(), trial.setting, statements);
+          trial.cheats ? plain::prove(editor.session(), trial.level, statements, *trial.cheats)
+                       : prove_statements(editor.session(), trial.level, trial.setting, statements);
         },
         trial.seed);
     verifier = outcomes[0];
@@ -104,11 +104,11 @@ struct Proved {
 // It is accepted, and the plain prover would have sent the same.
 void check_proved(const Subject& subject, unsigned level, uint64_t commitments) {
   CAPTURE(level, commitments);
-  Proved proved(subject, {{level}});
+  Proved proved(subject, {level});
   CHECK(proved.errors() == "");
   CHECK(proved.commitments == commitments);
   CHECK(proved.sent[Message::proof_segment].size() == ceil_div(commitments, 4096));
-  CHECK(Proved(subject, {{level}, plain::Cheats{}}).transcript == proved.transcript);
+  CHECK(Proved(subject, {level, plain::Cheats{}}).transcript == proved.transcript);
 }
 
 TEST_CASE("True statements are proved at each level, and the transcript is pinned", "[zk]") {
@@ -119,10 +119,10 @@ TEST_CASE("True statements are proved at each level, and the transcript is pinne
   }));
   // The second segment starts among the ANDs of the last statement.
   const Subject subject({30, 1400, 4000, 40}, 20, 3);
-  const Proved proved(subject, {{level}});
+  const Proved proved(subject, {level});
   CHECK(proved.errors() == "");
   CHECK(proved.transcript == transcript);
-  CHECK(Proved(subject, {{level}, plain::Cheats{}}).transcript == transcript);
+  CHECK(Proved(subject, {level, plain::Cheats{}}).transcript == transcript);
 }
 
 void check_segment_edges(unsigned level) {
@@ -156,12 +156,12 @@ TEST_CASE("A proof on COTs from LPN is the plain prover's, on any threads", "[zk
   const size_t count = first_lpn_count(silent::cot_at(level)) / 1000 + 1;
   const Subject subject({30, 980, 2000, 9}, 20, count);
   check_proved(subject, level, 1000 * count);
-  CHECK(Proved(subject, {{.level = level, .threads = 3}}).transcript ==
-        Proved(subject, {{level}}).transcript);
+  CHECK(Proved(subject, {.level = level, .setting = {.threads = 3}}).transcript ==
+        Proved(subject, {level}).transcript);
 }
 
 TEST_CASE("A proof can start from the classical base OT", "[zk]") {
-  CHECK(Proved(small_subject(), {{128, ot::BaseOt::classical}}).errors() == "");
+  CHECK(Proved(small_subject(), {.setting = {ot::BaseOt::classical}}).errors() == "");
 }
 
 // The statements claim what the lies lead to, so only the multiplication check can object.
@@ -170,7 +170,7 @@ Proved with_false_ands(Subject subject, unsigned level, const std::set<uint64_t>
   for (size_t i = 0; i < subject.inputs.size(); ++i) {
     subject.outputs[i] = plain::outputs_with(program, subject.inputs[i], {ands}, i * program.ands);
   }
-  return {subject, {{level}, plain::Cheats{ands}}};
+  return {subject, {level, plain::Cheats{ands}}};
 }
 
 TEST_CASE("A prover that lies about one AND, and goes on from there, fails", "[zk]") {
@@ -194,14 +194,14 @@ TEST_CASE("A prover that lies about one output fails", "[zk]") {
   CAPTURE(level);
   Subject first = small_subject();
   first.outputs.front().front() ^= 1;
-  CHECK(caught(Proved(first, {{level}}).verifier, kFalseOutput));
+  CHECK(caught(Proved(first, {level}).verifier, kFalseOutput));
   Subject last = small_subject();
   last.outputs.back().back() ^= 1;
-  CHECK(caught(Proved(last, {{level}, plain::Cheats{}}).verifier, kFalseOutput));
+  CHECK(caught(Proved(last, {level, plain::Cheats{}}).verifier, kFalseOutput));
 
   Subject all_public({4, 0, 9, 5}, 0, 2);
   all_public.outputs[1][2] ^= 1;
-  CHECK(caught(Proved(all_public, {{level}, plain::Cheats{}}).verifier, kFalseOutput));
+  CHECK(caught(Proved(all_public, {level, plain::Cheats{}}).verifier, kFalseOutput));
 }
 
 TEST_CASE("Only a right witness proves a statement", "[zk]") {
@@ -220,14 +220,14 @@ TEST_CASE("The weights of the ANDs depend on the challenges of the COTs", "[zk]"
   CAPTURE(level);
   // The statements are true. The prover only uses the weights that it could have foreseen.
   const plain::Cheats stale{.has_stale_challenges = true};
-  CHECK(caught(Proved(small_subject(), {{level}, stale}).verifier, kFalseAnd));
+  CHECK(caught(Proved(small_subject(), {level, stale}).verifier, kFalseAnd));
 }
 
 TEST_CASE("A spoiled message of a proof is caught", "[zk]") {
   const auto check_caught = [](unsigned level, Message kind, size_t bit, const char* words) {
     CAPTURE(level, name_of(kind), bit);
     const Edit edit = on_each(kind, [&](MutableBytes body) { flip_bit(body, bit); });
-    CHECK(caught(Proved(small_subject(), {.setting = {level}, .edit = edit}).verifier, words));
+    CHECK(caught(Proved(small_subject(), {.level = level, .edit = edit}).verifier, words));
   };
   // An input, an AND, and the padding after the 75 commitments.
   for (const size_t bit : {0, 74, 79}) check_caught(128, Message::proof_segment, bit, kFalseAnd);
@@ -280,8 +280,8 @@ TEST_CASE("A proof of one true statement does not pass for another", "[zk]") {
   subject.inputs = {{1, 1, 1}};
   Statements wanted = subject.statements(program, false);
   const auto [verifier, prover] =
-      run_parties([&](Session& s) { verify_statements(s, {}, wanted); },
-                  [&](Session& s) { prove_statements(Pretender(s).session(), {}, proved); });
+      run_parties([&](Session& s) { verify_statements(s, 128, {}, wanted); },
+                  [&](Session& s) { prove_statements(Pretender(s).session(), 128, {}, proved); });
   CHECK(prover.ok());
   CHECK(caught(verifier, "the proof fails"));
 }

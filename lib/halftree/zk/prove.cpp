@@ -7,11 +7,16 @@ namespace {
 // and both parties have as many whenever it speaks, so its messages and the proof's keep one order.
 class Feed final : public silent::Outlet {
  public:
-  Feed(channel::Session& session, const Setting& setting, const std::vector<Section>& sections)
-      : session_(session), setting_(setting), sections_(sections), needed_(setting.degree - 1) {
+  Feed(channel::Session& session, bool is_prover, size_t degree,
+       const std::vector<Section>& sections)
+      : session_(session),
+        is_prover_(is_prover),
+        degree_(degree),
+        sections_(sections),
+        needed_(degree - 1) {
     for (const Section& section : sections) {
       const auto first = [&](Circuit& circuit) { section.statement(circuit, 0); };
-      costs_.push_back(section.segments == 0 ? Cost{} : cost_of(first, setting.degree));
+      costs_.push_back(section.segments == 0 ? Cost{} : cost_of(first, degree));
       needed_ += section.segments * costs_.back().correlations;
     }
   }
@@ -21,12 +26,12 @@ class Feed final : public silent::Outlet {
   void put_delta(Bytes delta) override { *delta_ = load<Field>(delta.data()); }
 
   void put_shares(Bytes shares) override {
-    if (setting_.is_prover) {
+    if (is_prover_) {
       fresh_.append(silent::words_of<Wire>(shares));
-      if (!proof_) proof_ = Proof::as_prover(session_, setting_.degree);
+      if (!proof_) proof_ = Proof::as_prover(session_, degree_);
     } else {
       for (const Field& key : silent::words_of<Field>(shares)) fresh_.push_back({{}, key});
-      if (!proof_) proof_ = Proof::as_verifier(session_, setting_.degree, *delta_);
+      if (!proof_) proof_ = Proof::as_verifier(session_, degree_, *delta_);
     }
     fresh_.erase(fresh_.begin(), fresh_.end() - std::ssize(run_segments(fresh_)));
   }
@@ -54,7 +59,8 @@ class Feed final : public silent::Outlet {
   }
 
   channel::Session& session_;
-  const Setting& setting_;
+  bool is_prover_;
+  size_t degree_;
   const std::vector<Section>& sections_;
   std::vector<Cost> costs_;
   uint64_t needed_;
@@ -67,12 +73,12 @@ class Feed final : public silent::Outlet {
 
 }  // namespace
 
-Secret<Field> prove(channel::Session& session, const Setting& setting,
-                    const std::vector<Section>& sections) {
-  Feed feed(session, setting, sections);
+Secret<Field> prove(channel::Session& session, bool is_prover, size_t degree,
+                    const Setting& setting, const std::vector<Section>& sections) {
+  Feed feed(session, is_prover, degree, sections);
   silent::extend(session,
                  {silent::Type::gold384,
-                  setting.is_prover ? silent::Role::receiver : silent::Role::sender,
+                  is_prover ? silent::Role::receiver : silent::Role::sender,
                   feed.needed(),
                   silent::Security::malicious,
                   setting.base_ot,

@@ -18,15 +18,8 @@ struct Section {
   std::function<void(uint64_t i, const Block& challenge)> after{};
 };
 
-struct Setting {
-  bool is_prover;
-  size_t degree;
-  ot::BaseOt base_ot = ot::BaseOt::post_quantum;
-  unsigned threads = 1;
-};
-
 /// Returns the verifier's Delta, or zero to the prover. Throws CheckFailed.
-Secret<Field> prove(channel::Session& session, const Setting& setting,
-                    const std::vector<Section>& sections);
+Secret<Field> prove(channel::Session& session, bool is_prover, size_t degree,
+                    const Setting& setting, const std::vector<Section>& sections);
 
 }  // namespace halftree::zk

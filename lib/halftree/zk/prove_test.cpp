@@ -32,7 +32,7 @@ View prove_powers(channel::Session& session, bool is_prover, const Lies& last_li
     view.segments.push_back(i);
     view.challenges.push_back(challenge);
   };
-  view.delta = *prove(session, {is_prover, 4},
+  view.delta = *prove(session, is_prover, 4, {},
                       {{2, statement, after}, {0, nullptr, nullptr}, {3, statement, after}});
   return view;
 }
@@ -70,7 +70,7 @@ TEST_CASE("A challenge cannot be known before the VOLE", "[zk]") {
   const auto challenge_with = [](uint64_t verifiers_seed) {
     std::array<Block, 2> challenges{};
     const auto play = [&](channel::Session& session, size_t party) {
-      prove(session, {party == 0, 2},
+      prove(session, party == 0, 2, {},
             {{1, [](Circuit& circuit, uint64_t /*i*/) { circuit.publish(Field::one()); },
               [&](uint64_t /*i*/, const Block& challenge) { challenges[party] = challenge; }}});
     };

@@ -31,7 +31,7 @@ Benchmark proof(unsigned level, size_t count) {
               program.evaluate(claim.inputs, claim.outputs);
               Statements statements(program);
               for (size_t i = 0; i < count; ++i) statements.add(claim);
-              (party == 0 ? verify_statements : prove_statements)(session, {level}, statements);
+              (party == 0 ? verify_statements : prove_statements)(session, level, {}, statements);
             })};
   });
 }

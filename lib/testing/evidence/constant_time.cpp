@@ -108,7 +108,7 @@ void commitments(Random& secrets, const Keep& keep) {
   for (const unsigned level : {128, 192, 256}) {
     const avc::Shape shape{level, 300, 2};
     SecretBytes messages(shape.messages() * shape.message_bytes());
-    avc::State state = avc::commit(shape, secrets, {messages});
+    avc::State state = avc::commit(shape, secrets, {}, messages);
     keep(messages);
     keep(avc::open(std::move(state), std::array<uint32_t, 2>{0, 299}).proofs);
   }
@@ -232,7 +232,7 @@ Case triple_seed() {
   return seed_of(
       "foleage",
       [=](channel::Session& session, unsigned party, file::FramedWriter& seed) {
-        triple::generate_seed(session, {party}, kRing, 1000, seed);
+        triple::generate_seed(session, party, {}, kRing, 1000, seed);
       },
       [=](file::FramedReader& seed, unsigned party, const Keep& keep) {
         triple::expand_foleage(seed, kRing, party, 1000, 1,

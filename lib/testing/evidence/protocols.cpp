@@ -67,7 +67,7 @@ void add_extensions(Protocols& protocols) {
 Protocol single_keys(const std::string& name, const fss::Shape& shape) {
   return {"no-dealer/" + name, [=](Session& session, unsigned party, const Keep& keep) {
             const SecretPoints shares(shape, 3, session.random());
-            keep(dkg::generate_keys(session, {party}, shape, shares.alphas, shares.betas).keys);
+            keep(dkg::generate_keys(session, party, {}, shape, shares.alphas, shares.betas).keys);
           }};
 }
 
@@ -76,7 +76,7 @@ Protocol multi_key(fss::Scheme scheme, const std::string& group) {
   return {concat("no-dealer/", name_of(scheme), "-", group),
           [=](Session& session, unsigned party, const Keep& keep) {
             const SecretPoints shares(shape.single(), shape.points(), session.random());
-            keep(dkg::generate_multi_keys(session, {party}, shape, shares.alphas, shares.betas)[0]
+            keep(dkg::generate_multi_keys(session, party, {}, shape, shares.alphas, shares.betas)[0]
                      .bytes());
           }};
 }
@@ -92,7 +92,7 @@ void triples_from_cot(Session& session, unsigned party, const Keep& keep) {
 void foleage_seed(Session& session, unsigned party, const Keep& keep) {
   file::MemorySink sink;
   file::FramedWriter seed(sink, {});
-  triple::generate_seed(session, {party}, {2, 3, triple::Foleage::kMinVariables}, 1, seed);
+  triple::generate_seed(session, party, {}, {2, 3, triple::Foleage::kMinVariables}, 1, seed);
   seed.finish();
   keep(sink.bytes);
 }
@@ -142,7 +142,7 @@ void add_proofs(Protocols& protocols, crypto::Random& secrets) {
            if (party == 1) std::ranges::copy(truth->inputs, claim.inputs.begin());
            zk::Statements statements(*program);
            for (size_t i = 0; i < 3; ++i) statements.add(claim);
-           (party == 0 ? zk::verify_statements : zk::prove_statements)(session, {level},
+           (party == 0 ? zk::verify_statements : zk::prove_statements)(session, level, {},
                                                                        statements);
            if (party == 1) keep(claim.inputs);
          }});
