@@ -37,8 +37,8 @@ class BooleanProver {
     const std::array subject = {statements.program_digest(), statements.digest()};
     channel.send_value(Message::proof_subject, subject);
     channel.receive_value<std::array<zk::Statements::Digest, 2>>(Message::proof_subject);
-    crypto::Sha2For<Node> hash("halftree Boolean proof");
-    auto transcript = hash.write(session_.next_id("Boolean proof")).write(subject).finish();
+    crypto::Sha2For<Node> hash("halftree proof");
+    auto transcript = hash.write(session_.next_id("proof")).write(subject).finish();
 
     const auto stale = session_.challenges();
     Collected cots;

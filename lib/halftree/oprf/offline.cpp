@@ -2,7 +2,8 @@
 
 #include "halftree/channel/elements.hpp"
 #include "halftree/crypto/field_stream.hpp"
-#include "halftree/zk/prove.hpp"
+#include "halftree/silent/extension.hpp"
+#include "halftree/zk/proof.hpp"
 
 namespace halftree::oprf {
 namespace {
@@ -84,10 +85,21 @@ class Commitments {
     };
     const size_t rest = order.count % kRowsPerSegment;
     own_delta_ = zk::prove(
-        session, is_server, size_t{1} << order.phi, order.setting,
+        session, is_server, size_t{1} << order.phi,
         {{1, [&](Circuit& circuit, uint64_t /*i*/) { commit_key(circuit, order, secrets); }},
          section(0, kRowsPerSegment, order.count / kRowsPerSegment),
-         section(order.count - rest, rest, rest == 0 ? 0 : 1)});
+         section(order.count - rest, rest, rest == 0 ? 0 : 1)},
+        [&](uint64_t count, silent::Outlet& outlet) {
+          silent::extend(session,
+                         {.type = silent::Type::gold384,
+                          .role = is_server ? silent::Role::receiver : silent::Role::sender,
+                          .count = count,
+                          .security = silent::Security::malicious,
+                          .base_ot = order.setting.base_ot,
+                          .threads = order.setting.threads,
+                          .shielded = silent::Role::receiver},
+                         outlet);
+        });
   }
 
   // That of the committed key.

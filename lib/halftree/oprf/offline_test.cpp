@@ -136,8 +136,8 @@ TEST_CASE("An order for nothing, or for too much, breaks the contract", "[oprf]"
 TEST_CASE("The OPRF's transcripts are pinned", "[oprf]") {
   const auto [security, offline_digest,
               online_digest] = GENERATE(table<Security, std::string, std::string>({
-      {Security::malicious, "2711af2139d9fe5117c933f0630898d35c7ecc4d07548cc265b0ee7d01e16e08",
-       "ae013334832511a4489c4798471aa1823400761ea8498ce9db301f27bae8e260"},
+      {Security::malicious, "fbe6adc184e72f0b3ff28b7072c9f1b96caccf4df0d7710092fd83dc12b1e03b",
+       "cab250aed3a8ddb2f2328e2b3a8e16fbee0acaf75447aeadd05b91f17edbea3c"},
       {Security::half_malicious, "3a3f5ca2eaef72a1a696955aa85f71dc14be47d02e84ac977b1a61dc3c4013e9",
        "8eb553c3e771abfaac1927c0eb61306719c102a56bf9224545f4eabfdc94b43a"},
   }));

@@ -1,13 +1,12 @@
 #include "halftree/zk/boolean_proof.hpp"
 
-#include <optional>
 #include <utility>
 
 #include "halftree/base/bits.hpp"
 #include "halftree/base/constant_time.hpp"
 #include "halftree/crypto/field_stream.hpp"
 #include "halftree/silent/extension.hpp"
-#include "halftree/zk/polynomial_check.hpp"
+#include "halftree/zk/driver.hpp"
 
 namespace halftree::zk {
 namespace {
@@ -38,7 +37,8 @@ class Ands {
     return {place(lefts_), place(rights_), place(thirds_)};
   }
 
-  void weigh(const Node& seed) {
+  // The sums of the products of left and right, and of the thirds.
+  Secret<std::array<Field, 2>> weigh(const Node& seed) {
     const size_t count = std::exchange(count_, 0);
     if constexpr (kIsProver) {  // The linear coefficient is a * M_b + b * M_a + M_c.
       for (size_t i = 0; i < count; ++i) {
@@ -49,36 +49,33 @@ class Ands {
     }
     const std::span<Field> weights = std::span(weights_).first(count);
     crypto::FieldStream<Field>(seed).fill(0, weights);
-    (*sums_)[1] += Field::dot(weights, std::span(thirds_).first(count));
+    Secret<std::array<Field, 2>> sums;
+    (*sums)[1] = Field::dot(weights, std::span(thirds_).first(count));
     Field::multiply(weights, std::span(lefts_).first(count));
-    (*sums_)[0] += Field::dot(weights, std::span(rights_).first(count));
+    (*sums)[0] = Field::dot(weights, std::span(rights_).first(count));
+    return sums;
   }
-
-  // Of the products of left and right, and of the thirds.
-  const std::array<Field, 2>& sums() const { return *sums_; }
 
  private:
   SecretVector<Field> lefts_{kSegment}, rights_{kSegment}, thirds_{kSegment}, weights_{kSegment};
   size_t count_ = 0;
-  Secret<std::array<Field, 2>> sums_;
 };
 
 // Runs the statements, one after another, as far as each segment's COTs last.
 template <class Node, bool kIsProver>
 class Machine {
  public:
-  Machine(const Statements& statements, const Node& delta)
+  explicit Machine(const Statements& statements)
       : statements_(statements),
         program_(statements.program()),
         claim_(program_),
-        wires_(program_.slots) {
-    wires_[Netlist::kOne] = delta ^ small_node<Node>(1);
-  }
+        wires_(program_.slots) {}
 
   // Uses all of `cots`, and goes on until it needs more. The prover sets a byte of `flips` for
   // each: what its value differs from the wire's by.
-  void run(std::span<const Node> cots, MutableBytes flips, Ands<Node, kIsProver>& ands) {
-    const Node one = wires_[Netlist::kOne];
+  void run(const Node& delta, std::span<const Node> cots, MutableBytes flips,
+           Ands<Node, kIsProver>& ands) {
+    const Node one = wires_[Netlist::kOne] = delta ^ small_node<Node>(1);
     size_t used = 0;
     const auto commit = [&](uint64_t value) {
       if constexpr (kIsProver) flips[used] = static_cast<uint8_t>(value ^ cots[used].lsb());
@@ -155,118 +152,78 @@ class Machine {
   size_t ands_left_ = 0;
 };
 
-// The prover receives the COTs. The extension is silent while it releases them, so its messages and
-// the proof's keep one order. The last COTs mask the check.
-template <class Node, bool kIsProver>
-class Party final : public silent::Outlet {
- public:
-  using Field = kernel::GfOf<Node>;
-  using Digest = std::array<uint8_t, 2 * sizeof(Node)>;
+using Subject = std::array<Statements::Digest, 2>;
 
-  Party(channel::Session& session, const Setting& setting, Statements& statements)
-      : session_(session),
+std::vector<Cost> costs_of(uint64_t commitments) {
+  const size_t rest = commitments % kSegment;
+  return {{commitments / kSegment, kSegment, kSegment / 8},
+          {rest == 0 ? 0U : 1U, rest, ceil_div(rest, 8)}};
+}
+
+template <class Node, bool kIsProver>
+class Party final : Driver<silent::CotOf<Node>, kIsProver> {
+ public:
+  using Base = Driver<silent::CotOf<Node>, kIsProver>;
+  using typename Base::Place;
+
+  Party(channel::Session& session, const Setting& setting, const Statements& statements,
+        const Subject& subject)
+      : Base(session, 2, costs_of(statements.commitments()), bytes_in(subject)),
+        session_(session),
         setting_(setting),
-        statements_(statements),
-        left_(statements.commitments()) {
-    transcript_ = hash_.write(session.next_id("Boolean proof"))
-                      .write(statements.program_digest())
-                      .write(statements.digest())
-                      .finish();
-  }
+        machine_(statements) {}
 
   void run() {
-    if (kIsProver) machine_.emplace(statements_, Node{});
-    silent::extend(
-        session_,
-        {silent::cot_at(kLevelOf<Node>), kIsProver ? silent::Role::receiver : silent::Role::sender,
-         left_ + Field::kBits, silent::Security::malicious, setting_.base_ot, setting_.threads},
-        *this);
-    machine_->run({}, {}, ands_);  // With nothing to commit to, it has not run yet.
-    const auto [value, mac] = silent::packed_cots<Field>(std::span<const Node>(pending_));
-    kIsProver ? conclude(value, mac) : judge(mac);
-  }
-
- private:
-  void put_delta(Bytes delta) override {
-    delta_->bits = load<Node>(delta.data());
-    machine_.emplace(statements_, delta_->bits);
-  }
-
-  void put_shares(Bytes shares) override {
-    for (std::span<const Node> cots = silent::words_of<Node>(shares); !cots.empty();) {
-      const size_t due = left_ > 0 ? std::min<uint64_t>(left_, kSegment) : SIZE_MAX;
-      const std::span<const Node> some = cots.first(std::min(cots.size(), due - pending_.size()));
-      cots = cots.subspan(some.size());
-      if (some.size() < due) pending_.append(some);
-      if (some.size() == due || pending_.size() == due) {
-        run_segment(some.size() == due ? some : pending_);
-        pending_.clear();
-      }
-    }
-  }
-
-  void run_segment(std::span<const Node> cots) {
-    const MutableBytes flips = flips_.room(cots.size());
-    const MutableBytes packed = packed_.room(ceil_div(cots.size(), 8));
-    if constexpr (kIsProver) {
-      machine_->run(cots, flips, ands_);
-      pack_bits(flips, packed.data());
-      session_.channel().send(Message::proof_segment, packed);
-    } else {
-      session_.channel().receive(Message::proof_segment, packed);
-      unpack_bits(packed.data(), flips);
-      machine_->run(cots, flips, ands_);
-    }
-    transcript_ = hash_.write(transcript_).write(session_.challenges()).append(packed).finish();
-    ands_.weigh(load<Node>(transcript_.data()));
-    left_ -= cots.size();
-    setting_.progress(cots.size());
-  }
-
-  void conclude(const Field& mask, const Field& mask_mac) {
-    ProverCheck<Field> check(2);
-    check.add(ands_.sums());
-    check.add_mask(0, mask, mask_mac);
-    session_.channel().send(Message::proof_polynomial, bytes_of(check.coefficients()));
-    session_.channel().send_value(Message::proof_outputs, machine_->output_digest());
-  }
-
-  void judge(const Field& mask_key) {
-    VerifierCheck<Field> check(2, *delta_);
-    check.add(2, ands_.sums()[0] + ands_.sums()[1] * check.x());
-    check.add_mask(0, mask_key);
-    channel::Channel& channel = session_.channel();
-    const auto coefficients =
-        channel.receive_value<std::array<Field, 2>>(Message::proof_polynomial);
-    const auto outputs = channel.receive_value<Digest>(Message::proof_outputs);
-    if (!check.accepts(coefficients)) {
+    const bool ands_hold = this->drive([&](uint64_t count, silent::Outlet& outlet) {
+      silent::extend(session_,
+                     {silent::cot_at(kLevelOf<Node>),
+                      kIsProver ? silent::Role::receiver : silent::Role::sender, count,
+                      silent::Security::malicious, setting_.base_ot, setting_.threads},
+                     outlet);
+    });
+    machine_.run(this->delta().bits, {}, {}, ands_);  // With no segment, it has not run yet.
+    using Digest = std::array<uint8_t, 2 * sizeof(Node)>;
+    const Digest ours = machine_.output_digest();
+    if (kIsProver) return session_.channel().send_value(Message::proof_outputs, ours);
+    const auto theirs = session_.channel().template receive_value<Digest>(Message::proof_outputs);
+    if (!ands_hold) {
       throw CheckFailed("the proof fails: an AND gate is false, or the line is tampered with");
     }
-    if (!crypto::equal(outputs, machine_->output_digest())) {
+    if (!crypto::equal(theirs, ours)) {
       throw CheckFailed(
           "the proof fails: an output is not as stated, or the line is tampered with");
     }
   }
 
+ private:
+  void evaluate(Place /*place*/, std::span<const Node> cots, MutableBytes packed) override {
+    const MutableBytes flips = flips_.room(cots.size());
+    if (!kIsProver) unpack_bits(packed.data(), flips);
+    machine_.run(this->delta().bits, cots, flips, ands_);
+    if (kIsProver) pack_bits(flips, packed.data());
+    setting_.progress(cots.size());
+  }
+
+  void weigh(Place /*place*/, const Node& seed, const Node& /*spare*/) override {
+    const auto sums = ands_.weigh(seed);
+    if constexpr (kIsProver) {
+      this->check().add(*sums);
+    } else {
+      this->check().add(2, (*sums)[0] + (*sums)[1] * this->check().x());
+    }
+  }
+
   channel::Session& session_;
   const Setting& setting_;
-  const Statements& statements_;
-  uint64_t left_;
-  crypto::Sha2For<Node> hash_{"halftree Boolean proof"};
-  Digest transcript_{};
-  Secret<Field> delta_;
-  std::optional<Machine<Node, kIsProver>> machine_;
+  Machine<Node, kIsProver> machine_;
   Ands<Node, kIsProver> ands_;
-  SecretVector<Node> pending_;
-  SecretBytes flips_, packed_;
+  SecretBytes flips_;
 };
 
 // The proof would fail anyway. This says why, and before the work.
-void require_same_subject(channel::Channel& channel, Statements& statements) {
-  const std::array ours = {statements.program_digest(), statements.digest()};
+void require_same_subject(channel::Channel& channel, const Subject& ours) {
   channel.send_value(Message::proof_subject, ours);
-  const auto theirs =
-      channel.receive_value<std::array<Statements::Digest, 2>>(Message::proof_subject);
+  const auto theirs = channel.receive_value<Subject>(Message::proof_subject);
   if (theirs[0] != ours[0])
     throw CheckFailed("the peer has another circuit; give both the same --circuit");
   if (theirs[1] != ours[1])
@@ -277,9 +234,11 @@ template <bool kIsProver>
 void take_part(channel::Session& session, unsigned level, const Setting& setting,
                Statements& statements) {
   expects(statements.commitments() <= kMaxCommitments, "a proof is within the COTs of one run");
-  require_same_subject(session.channel(), statements);
-  visit_level(
-      level, [&]<class Node>(Node) { Party<Node, kIsProver>(session, setting, statements).run(); });
+  const Subject subject = {statements.program_digest(), statements.digest()};
+  require_same_subject(session.channel(), subject);
+  visit_level(level, [&]<class Node>(Node) {
+    Party<Node, kIsProver>(session, setting, statements, subject).run();
+  });
 }
 
 }  // namespace

@@ -3,9 +3,8 @@
 // else, and the proof convinces nobody but it.
 //
 // A wire is a COT, with its value in its MAC's lsb. XOR is free, and a secret input or an AND costs
-// a COT and a bit. Those bits go in segments, and a hash of all so far, with the challenges that
-// followed the making of their COTs, weighs a segment's ANDs for the multiplication check over the
-// level's field. An output is opened by hashing its MAC.
+// a COT and a bit. Those bits go in the segments of zk/driver.hpp, whose check is over the level's
+// field. An output is opened by hashing its MAC.
 #pragma once
 
 #include "halftree/base/setting.hpp"

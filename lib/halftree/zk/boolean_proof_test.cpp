@@ -113,9 +113,9 @@ void check_proved(const Subject& subject, unsigned level, uint64_t commitments) 
 
 TEST_CASE("True statements are proved at each level, and the transcript is pinned", "[zk]") {
   const auto [level, transcript] = GENERATE(table<unsigned, std::string>({
-      {128, "5d9aaeeaa6b8159bf98cfcac360fbe3d2159926308e1fb9fd0fb16a91d204479"},
-      {192, "66dee4e25fb3f5342abc73bf53d65e458ad1e07a977905c55c1928d67c0b46ec"},
-      {256, "3cbe3fecca36b64a14752b1dd8f297aaae639d84241277b91a6ac1b3171df3ba"},
+      {128, "9d4b5407b0b4dc6d5b7cd3a16f82d988d4cb6c4ef70f87681866c59a9535b18b"},
+      {192, "23ec143c9769fde26def7106e0a88a05c4cfe24eecd8add5fd5f441d7605ddb0"},
+      {256, "81613af03212cb6ab9c17d0dd0cdfa0f4a78ff173b6eac5e209305f902da2fc1"},
   }));
   // The second segment starts among the ANDs of the last statement.
   const Subject subject({30, 1400, 4000, 40}, 20, 3);

@@ -4,7 +4,6 @@
 // calls for both, so no value may steer it. The verifier's values are zeros, or are ignored.
 #pragma once
 
-#include <functional>
 #include <span>
 
 #include "halftree/arith/prime_field.hpp"
@@ -62,7 +61,5 @@ class Circuit {
   /// Asserts that `wire` is below 2^bits, which is below the modulus.
   void assert_below(const Wire& wire, unsigned bits);
 };
-
-using Statement = std::function<void(Circuit&)>;
 
 }  // namespace halftree::zk

@@ -4,21 +4,17 @@
 #include <utility>
 
 #include "halftree/arith/inversion.hpp"
-#include "halftree/channel/elements.hpp"
 #include "halftree/crypto/field_stream.hpp"
-#include "halftree/zk/polynomial_check.hpp"
 
 namespace halftree::zk {
 namespace {
 
-using channel::Message;
-
 class Tally final : public Circuit {
  public:
-  explicit Tally(size_t degree) : degree_(degree) {}
+  Tally(uint64_t segments, size_t degree) : cost{segments}, degree_(degree) {}
 
   Wire random() override { return ++cost.correlations, Wire{}; }
-  Field publish(const Field& value) override { return ++cost.elements, value; }
+  Field publish(const Field& value) override { return cost.bytes += sizeof(Field), value; }
   Wire constant(const Field& /*value*/) override { return {}; }
   void assert_product(std::span<const Wire> /*factors*/, const Wire& /*product*/) override {}
   void assert_power(const Wire& /*base*/, const Wire& /*power*/) override {}
@@ -30,17 +26,50 @@ class Tally final : public Circuit {
   size_t degree_;
 };
 
+std::vector<Cost> costs_of(const std::vector<Section>& sections, size_t degree) {
+  std::vector<Cost> costs;
+  for (const Section& section : sections) {
+    Tally tally(section.segments, degree);
+    if (section.segments > 0) section.statement(tally, 0);
+    costs.push_back(tally.cost);
+  }
+  return costs;
+}
+
 // Keeps a segment's constraints until their weights are known.
-class Party : public Proof, public Circuit {
+template <bool kIsProver>
+class Party : public Driver<silent::Vole<Field>, kIsProver>, public Circuit {
  public:
-  Party(channel::Session& session, size_t degree)
-      : session_(session), degree_(degree), transcript_(session.next_id("proof")) {
-    expects(degree >= 2 && std::has_single_bit(degree), "a proof's degree is a power of two");
+  using Base = Driver<silent::Vole<Field>, kIsProver>;
+  using typename Base::Place;
+  using typename Base::Share;
+
+  Party(channel::Session& session, size_t degree, const std::vector<Section>& sections)
+      : Base(session, degree, costs_of(sections, degree)), degree_(degree), sections_(sections) {}
+
+  Secret<Field> run(const Supply& supply) {
+    if (!this->drive(supply))
+      throw CheckFailed("the peer's proof fails: it cheats, or the line is tampered with");
+    return Secret(this->delta());
   }
 
   Wire random() final {
     expects(!fresh_.empty(), "no correlation is used twice");
-    return std::exchange(fresh_, fresh_.subspan(1))[0];
+    const Share& share = std::exchange(fresh_, fresh_.subspan(1))[0];
+    if constexpr (kIsProver) {
+      return {share.value, share.mac};
+    } else {
+      return {{}, share};
+    }
+  }
+
+  Field publish(const Field& value) final {
+    expects(!published_.empty(), "a statement has a fixed cost");
+    uint8_t* const place = std::exchange(published_, published_.subspan(sizeof(Field))).data();
+    if (kIsProver) store(place, value);
+    const auto shown = load<Field>(place);
+    if (!kIsProver) channel::require_canonical(shown);
+    return shown;
   }
 
   void assert_product(std::span<const Wire> factors, const Wire& product) final {
@@ -57,25 +86,20 @@ class Party : public Proof, public Circuit {
 
   size_t degree() const final { return degree_; }
 
-  Block challenge() final {
-    transcript_ = crypto::Sha256("halftree proof challenge").write(transcript_).finish();
-    return crypto::block_of(transcript_);
-  }
-
  protected:
-  void run(const Statement& statement, std::span<const Wire> fresh) {
+  unsigned degree_bits() const { return std::countr_zero(degree_); }
+
+ private:
+  void evaluate(Place place, std::span<const Share> fresh, MutableBytes published) final {
     fresh_ = fresh;
-    statement(*this);
+    published_ = published;
+    sections_[place.section].statement(*this, place.segment);
+    expects(published_.empty(), "a statement has a fixed cost");
   }
 
-  void weigh_segment() {
-    transcript_ = crypto::Sha256("halftree proof segment")
-                      .write(transcript_)
-                      .write(session_.challenges())
-                      .append(bytes_of(std::span(published_)))
-                      .finish();
+  void weigh(Place place, const Block& seed, const Block& spare) final {
     const std::vector<Field> weights =
-        crypto::FieldStream<Field>(challenge()).first(product_sizes_.size() + bases_.size());
+        crypto::FieldStream<Field>(seed).first(product_sizes_.size() + bases_.size());
     std::span<const Wire> wires = product_wires_;
     for (size_t i = 0; i < product_sizes_.size(); ++i) {
       const size_t size = product_sizes_[i];
@@ -87,57 +111,35 @@ class Party : public Proof, public Circuit {
     product_wires_.clear();
     bases_.clear();
     power_macs_.clear();
+    if (const auto& after = sections_[place.section].after) after(place.segment, spare);
   }
 
-  unsigned degree_bits() const { return std::countr_zero(degree_); }
-
-  channel::Channel& channel() const { return session_.channel(); }
-  std::vector<Field>& published() { return published_; }
-
- private:
   virtual void add_product(const Field& weight, std::span<const Wire> factors,
                            const Field& product_mac) = 0;
   virtual void add_powers(std::span<const Field> weights, std::span<const Wire> bases,
                           std::span<const Field> power_macs) = 0;
 
-  channel::Session& session_;
   size_t degree_;
-  crypto::Digest transcript_;
-  std::span<const Wire> fresh_;
-  std::vector<Field> published_;
+  const std::vector<Section>& sections_;
+  std::span<const Share> fresh_;  // What the segment has yet to use of each.
+  MutableBytes published_;
   std::vector<size_t> product_sizes_;
   SecretVector<Wire> product_wires_;  // Each one's factors, and then its product.
   SecretVector<Wire> bases_;
   SecretVector<Field> power_macs_;
 };
 
-class Prover final : public Party {
+class Prover final : public Party<true> {
  public:
-  Prover(channel::Session& session, size_t degree)
-      : Party(session, degree), check_(degree), binomials_(degree) {
+  Prover(channel::Session& session, size_t degree, const std::vector<Section>& sections)
+      : Party(session, degree, sections), binomials_(degree) {
     for (size_t row = 0; row <= degree; ++row) {
       for (size_t i = degree - 1; i > 0; --i) binomials_[i] += binomials_[i - 1];
       binomials_[0] = Field::one();
     }
   }
 
-  Field publish(const Field& value) override { return published().emplace_back(value); }
   Wire constant(const Field& value) override { return {value, {}}; }
-
-  void add_segment(const Statement& statement, const Cost& cost,
-                   std::span<const Wire> fresh) override {
-    published().clear();
-    run(statement, fresh);
-    expects(published().size() == cost.elements, "a statement has a fixed cost");
-    channel().send(Message::proof_segment, bytes_of(std::span(published())));
-    weigh_segment();
-  }
-
-  void finish(std::span<const Wire> masks) override {
-    expects(masks.size() == degree() - 1, "every coefficient is masked");
-    for (size_t i = 0; i < masks.size(); ++i) check_.add_mask(i, masks[i].value, masks[i].mac);
-    channel().send(Message::proof_polynomial, bytes_of(check_.coefficients()));
-  }
 
  private:
   void add_product(const Field& weight, std::span<const Wire> factors,
@@ -152,7 +154,7 @@ class Prover final : public Party {
       terms[0] = terms[0] * factors[done].mac;
     }
     terms.back() = terms.back() - weight * product_mac;
-    check_.add(terms);
+    check().add(terms);
   }
 
   // Term i is a binomial times value^i * mac^(D - i). So each is the last times value / mac, and
@@ -182,47 +184,25 @@ class Prover final : public Party {
       terms[i + 1] = binomials_[i + 1] * Field::dot(running, ratios);
     }
     terms.back() = terms.back() - Field::dot(weights, power_macs);
-    check_.add(terms);
+    check().add(terms);
   }
 
-  ProverCheck<Field> check_;
   std::vector<Field> binomials_;  // D choose i.
   SecretVector<Field> terms_, ratios_, strides_, running_;
 };
 
-class Verifier final : public Party {
+class Verifier final : public Party<false> {
  public:
-  Verifier(channel::Session& session, size_t degree, const Field& delta)
-      : Party(session, degree), check_(degree, delta) {}
+  using Party::Party;
 
-  Field publish(const Field& /*value*/) override { return published().at(read_++); }
-  Wire constant(const Field& value) override { return {{}, value * check_.x()}; }
-
-  void add_segment(const Statement& statement, const Cost& cost,
-                   std::span<const Wire> fresh) override {
-    published().resize(cost.elements);
-    receive_elements<Field>(channel(), Message::proof_segment, published());
-    read_ = 0;
-    run(statement, fresh);
-    weigh_segment();
-  }
-
-  void finish(std::span<const Wire> masks) override {
-    expects(masks.size() == degree() - 1, "every coefficient is masked");
-    for (size_t i = 0; i < masks.size(); ++i) check_.add_mask(i, masks[i].mac);
-    std::vector<Field> coefficients(degree());
-    receive_elements<Field>(channel(), Message::proof_polynomial, coefficients);
-    if (!check_.accepts(coefficients)) {
-      throw CheckFailed("the peer's proof fails: it cheats, or the line is tampered with");
-    }
-  }
+  Wire constant(const Field& value) override { return {{}, value * check().x()}; }
 
  private:
   void add_product(const Field& weight, std::span<const Wire> factors,
                    const Field& product_key) override {
     Field product = factors[0].mac;
     for (const Wire& factor : factors.subspan(1)) product = product * factor.mac;
-    check_.add(factors.size(), weight * (product - product_key * check_.x(factors.size() - 1)));
+    check().add(factors.size(), weight * (product - product_key * check().x(factors.size() - 1)));
   }
 
   void add_powers(std::span<const Field> weights, std::span<const Wire> bases,
@@ -230,30 +210,20 @@ class Verifier final : public Party {
     const std::span<Field> raised = raised_.room(bases.size());
     for (size_t j = 0; j < bases.size(); ++j)
       raised[j] = squared_repeatedly(bases[j].mac, degree_bits());
-    check_.add(degree(), Field::dot(weights, raised) -
-                             Field::dot(weights, power_keys) * check_.x(degree() - 1));
+    check().add(degree(), Field::dot(weights, raised) -
+                              Field::dot(weights, power_keys) * check().x(degree() - 1));
   }
 
-  VerifierCheck<Field> check_;
-  size_t read_ = 0;
   SecretVector<Field> raised_;
 };
 
 }  // namespace
 
-Cost cost_of(const Statement& statement, size_t degree) {
-  Tally tally(degree);
-  statement(tally);
-  return tally.cost;
-}
-
-std::unique_ptr<Proof> Proof::as_prover(channel::Session& session, size_t degree) {
-  return std::make_unique<Prover>(session, degree);
-}
-
-std::unique_ptr<Proof> Proof::as_verifier(channel::Session& session, size_t degree,
-                                          const Field& delta) {
-  return std::make_unique<Verifier>(session, degree, delta);
+Secret<Field> prove(channel::Session& session, bool is_prover, size_t degree,
+                    const std::vector<Section>& sections, const Supply& supply) {
+  expects(degree >= 2 && std::has_single_bit(degree), "a proof's degree is a power of two");
+  return is_prover ? Prover(session, degree, sections).run(supply)
+                   : Verifier(session, degree, sections).run(supply);
 }
 
 }  // namespace halftree::zk

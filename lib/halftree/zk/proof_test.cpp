@@ -16,38 +16,46 @@ using channel::Message;
 
 constexpr std::array<size_t, 4> kDegrees = {2, 4, 16, 256};
 
+using Statement = std::function<void(Circuit&)>;
+
 struct Trial {
   Trial(size_t its_degree, std::vector<Statement> its_segments)
-      : degree(its_degree), segments(std::move(its_segments)) {
-    size_t count = degree - 1;
-    for (const Statement& segment : segments) count += cost_of(segment, degree).correlations;
-    values = random_elements<Field>(random, count);
-    keys = random_elements<Field>(random, count);
+      : degree(its_degree), segments(std::move(its_segments)) {}
+
+  // In pieces, so that segments straddle them.
+  void deal(bool is_prover, size_t count, silent::Outlet& outlet) const {
+    if (!is_prover) outlet.put_delta(bytes_in(delta));
+    std::vector<Field> words;
+    for (size_t i = 0; i < count; ++i) {
+      if (is_prover) words.push_back(values.at(i));
+      words.push_back(is_prover ? plain::multiply_add(values[i], delta, keys[i]) : keys.at(i));
+      if (i % 7 < 6 && i + 1 < count) continue;
+      outlet.put_shares(bytes_of(std::span(words)));
+      words.clear();
+    }
+  }
+
+  void play(channel::Session& session, size_t party) {
+    std::vector<Section> sections(segments.size());
+    for (size_t i = 0; i < segments.size(); ++i) {
+      sections[i] = {1,
+                     [=, this](Circuit& circuit, uint64_t /*segment*/) {
+                       Liar liar(circuit, party == 0 && lies.contains(i) ? lies.at(i) : Lies{});
+                       segments[i](liar);
+                     },
+                     [=, this](uint64_t /*segment*/, const Block& challenge) {
+                       challenges[party].push_back(challenge);
+                     }};
+    }
+    prove(session, party == 0, degree, sections, [&](uint64_t count, silent::Outlet& outlet) {
+      if (party == 0) correlations = count;
+      deal(party == 0, count + surplus, outlet);
+    });
   }
 
   void run() {
-    std::array<std::vector<Wire>, 2> wires;
-    for (size_t i = 0; i < keys.size(); ++i) {
-      wires[0].push_back({values[i], plain::multiply_add(values[i], delta, keys[i])});
-      wires[1].push_back({{}, keys[i]});
-    }
     sent.clear();
     challenges = {};
-    const auto play = [&](Proof& proof, size_t party) {
-      std::span<const Wire> fresh = wires[party];
-      for (size_t i = 0; i < segments.size(); ++i) {
-        const Cost cost = cost_of(segments[i], degree);
-        proof.add_segment(
-            [&](Circuit& circuit) {
-              Liar liar(circuit, party == 0 && lies.contains(i) ? lies.at(i) : Lies{});
-              segments[i](liar);
-            },
-            cost, fresh.first(cost.correlations));
-        fresh = fresh.subspan(cost.correlations);
-        challenges[party].push_back(proof.challenge());
-      }
-      proof.finish(fresh);
-    };
     outcomes = run_parties(
         [&](channel::Session& session) {
           Editor editor(session, [&](Message kind, MutableBytes body) {
@@ -55,10 +63,9 @@ struct Trial {
             sent.emplace_back(body.size() / sizeof(Field));
             copy_bytes(mutable_bytes_of(std::span(sent.back())).data(), body);
           });
-          play(*Proof::as_prover(editor.session(), degree), 0);
+          play(editor.session(), 0);
         },
-        [&](channel::Session& session) { play(*Proof::as_verifier(session, degree, delta), 1); },
-        seed);
+        [&](channel::Session& session) { play(session, 1); }, seed);
   }
 
   bool passes() { return run(), outcomes[0].ok() && outcomes[1].ok(); }
@@ -70,12 +77,14 @@ struct Trial {
   std::vector<Statement> segments;
   SeededRandom random;
   Field delta = random_elements<Field>(random, 1)[0];
-  std::vector<Field> values;
-  std::vector<Field> keys;
+  std::vector<Field> values = random_elements<Field>(random, 1024);
+  std::vector<Field> keys = random_elements<Field>(random, 1024);
+  size_t surplus = 0;           // Of what is dealt.
   std::map<size_t, Lies> lies;  // By segment.
   Edit edit;
   uint64_t seed = 0;
 
+  size_t correlations = 0;
   std::array<Outcome, 2> outcomes;
   std::array<std::vector<Block>, 2> challenges;
   std::vector<std::vector<Field>> sent;
@@ -110,8 +119,9 @@ Statement bounded(const Field& number, unsigned bits) {
 
 TEST_CASE("A statement's cost is what it draws and what it publishes", "[zk]") {
   const auto counts = [](const Statement& statement) {
-    const Cost cost = cost_of(statement, 16);
-    return std::array{cost.correlations, cost.elements};
+    Trial trial(16, {statement});
+    REQUIRE(trial.passes());
+    return std::array{trial.correlations - 15, trial.sent.at(0).size()};
   };
   using Counts = std::array<size_t, 2>;
   CHECK(counts([](Circuit& /*circuit*/) {}) == Counts{0, 0});
@@ -284,24 +294,27 @@ TEST_CASE("A spoiled proof is refused", "[zk]") {
 }
 
 TEST_CASE("A proof holds its caller to its contract", "[zk]") {
-  const auto broken = [](size_t degree, const std::function<void(Proof&)>& use) {
-    const auto prover = [&](channel::Session& s) { use(*Proof::as_prover(s, degree)); };
-    return run_parties(prover, [](channel::Session& /*session*/) {})[0].message;
+  const auto broken = [](Trial trial) { return trial.run(), trial.outcomes[0].message; };
+  for (const size_t degree : {0, 1, 3}) CHECK_THAT(broken({degree, {}}), says("power of two"));
+  Trial generous(4, {});
+  generous.surplus = 1;
+  generous.run();
+  CHECK_THAT(generous.outcomes[0].message, says("that it asks for"));
+
+  // Only the circuit that counts has no constants.
+  const auto unlike = [](const Statement& counted, const Statement& proved) {
+    return Trial(2,
+                 {[=](Circuit& c) { (c.constant({{1}}).value == Field{} ? counted : proved)(c); }});
   };
-  const std::vector<Wire> wires(4);
-  const auto segment = [&](const Statement& statement, const Cost& cost) {
-    return broken(2, [&](Proof& proof) {
-      proof.add_segment(statement, cost, std::span(wires).first(cost.correlations));
-    });
-  };
-  for (const size_t degree : {0, 1, 3}) {
-    CHECK_THAT(broken(degree, [](Proof& /*proof*/) {}), says("power of two"));
+  const Statement nothing = [](Circuit& /*circuit*/) {};
+  const Statement shows = [](Circuit& c) { c.publish({}); };
+  CHECK_THAT(broken(unlike(nothing, [](Circuit& c) { c.random(); })), says("used twice"));
+  CHECK_THAT(broken(unlike(nothing, shows)), says("fixed cost"));
+  CHECK_THAT(broken(unlike(shows, nothing)), says("fixed cost"));
+  for (const size_t count : {0, 3}) {
+    const Statement product = [=](Circuit& c) { c.assert_product(std::vector<Wire>(count), {}); };
+    CHECK_THAT(broken({2, {product}}), says("the degree"));
   }
-  CHECK_THAT(broken(4, [&](Proof& proof) { proof.finish(wires); }), says("is masked"));
-  CHECK_THAT(segment(three_powers, {3, 3}), says("used twice"));
-  CHECK_THAT(segment(three_powers, {4, 2}), says("fixed cost"));
-  CHECK_THAT(segment([&](Circuit& c) { c.assert_product(wires, {}); }, {}), says("the degree"));
-  CHECK_THAT(segment([&](Circuit& c) { c.assert_product({}, {}); }, {}), says("the degree"));
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 // Proofs over a VOLE that is made as they go.
-#include "halftree/zk/prove.hpp"
-
+#include "halftree/silent/extension.hpp"
+#include "halftree/zk/proof.hpp"
 #include "testing/catch.hpp"
 #include "testing/editor.hpp"
 #include "testing/liar.hpp"
@@ -10,6 +10,13 @@ namespace halftree::zk {
 namespace {
 
 using namespace testing;
+
+Supply vole_for(channel::Session& session, bool is_prover) {
+  return [&session, is_prover](uint64_t count, silent::Outlet& outlet) {
+    const silent::Role role = is_prover ? silent::Role::receiver : silent::Role::sender;
+    silent::extend(session, {silent::Type::gold384, role, count}, outlet);
+  };
+}
 
 // What one party saw.
 struct View {
@@ -32,8 +39,9 @@ View prove_powers(channel::Session& session, bool is_prover, const Lies& last_li
     view.segments.push_back(i);
     view.challenges.push_back(challenge);
   };
-  view.delta = *prove(session, is_prover, 4, {},
-                      {{2, statement, after}, {0, nullptr, nullptr}, {3, statement, after}});
+  view.delta = *prove(session, is_prover, 4,
+                      {{2, statement, after}, {0, nullptr, nullptr}, {3, statement, after}},
+                      vole_for(session, is_prover));
   return view;
 }
 
@@ -70,9 +78,10 @@ TEST_CASE("A challenge cannot be known before the VOLE", "[zk]") {
   const auto challenge_with = [](uint64_t verifiers_seed) {
     std::array<Block, 2> challenges{};
     const auto play = [&](channel::Session& session, size_t party) {
-      prove(session, party == 0, 2, {},
+      prove(session, party == 0, 2,
             {{1, [](Circuit& circuit, uint64_t /*i*/) { circuit.publish(Field::one()); },
-              [&](uint64_t /*i*/, const Block& challenge) { challenges[party] = challenge; }}});
+              [&](uint64_t /*i*/, const Block& challenge) { challenges[party] = challenge; }}},
+            vole_for(session, party == 0));
     };
     const auto outcomes =
         run_parties([&](channel::Session& session) { play(session, 0); },
