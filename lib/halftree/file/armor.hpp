@@ -1,5 +1,6 @@
 // A container as one word of text: "halftree:", then its bytes in base64url without padding
-// (RFC 4648, section 5). Keys pass through here, so there are no tables and no branches on data.
+// (RFC 4648, section 5). Keys pass through here, so the codec is libsodium's, which has no tables,
+// and branches only at a character that is not valid.
 #pragma once
 
 #include <string_view>
