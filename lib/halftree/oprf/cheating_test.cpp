@@ -1,4 +1,6 @@
 // The offline phase against a server or a client that cheats.
+#include "halftree/crypto/field_stream.hpp"
+#include "halftree/zk/proof.hpp"
 #include "testing/catch.hpp"
 #include "testing/extended.hpp"
 #include "testing/gold_parties.hpp"
@@ -66,67 +68,103 @@ TEST_CASE("A key without its two leading zero bits is caught", "[oprf]") {
   }
 }
 
-// Changes the w that a server receives. One that has cheated so gets past its own check of it, and
-// gives the best opening that it can, as w has no part in the MACs.
-class SumMender final : public Tap {
+// A server that commits to Delta and to some v's plus errors, and does not check the client's sums.
+// The v after the last row's is the spare one.
+class FalseServer {
  public:
-  using Mend = std::function<Field(const Field& u, const Field& w)>;
+  FalseServer(channel::Session& session, size_t count, const Field& delta_error,
+              const std::map<size_t, Field>& v_errors)
+      : session_(session),
+        vole_(session, {silent::Type::gold384, silent::Role::sender, count + 1}),
+        count_(count) {
+    *vole_.delta += delta_error;
+    for (const auto& [row, error] : v_errors) vole_.shares.at(row) += error;
+  }
 
-  SumMender(channel::Session& inner, Mend mend) : Tap(inner), mend_(std::move(mend)) {}
-
-  void receive(Message kind, MutableBytes body) override {
-    Tap::receive(kind, body);
-    if (kind != Message::gold_sums) return;
-    const auto [u, w] = load<std::array<Field, 2>>(body.data());
-    store(body.data(), std::array{u, mend_(u, w)});
+  void run(const Field& key) {
+    zk::prove(session_, true, 16,
+              {{1, [&](zk::Circuit& circuit, uint64_t /*i*/) { commit_key(circuit, key); }},
+               rows(0, std::min<size_t>(count_, 64)),
+               rows(64, count_ - std::min<size_t>(count_, 64))},
+              [&](uint64_t count, silent::Outlet& outlet) {
+                silent::extend(session_,
+                               {.type = silent::Type::gold384,
+                                .role = silent::Role::receiver,
+                                .count = count,
+                                .shielded = silent::Role::receiver},
+                               outlet);
+              });
+    channel::Channel& channel = session_.channel();
+    const Field u = channel.receive_value<std::array<Field, 2>>(Message::gold_sums)[0];
+    channel.send_value(Message::key_offset, key - *vole_.delta);
+    channel.send_value(Message::gold_opening, crypto::Sha256("halftree Gold consistency")
+                                                  .write(session_.next_id("Gold consistency"))
+                                                  .write(sum_.mac + delta_.mac * u)
+                                                  .write(key_.mac - delta_.mac)
+                                                  .finish());
   }
 
  private:
-  Mend mend_;
+  void commit_key(zk::Circuit& circuit, const Field& key) {
+    key_ = circuit.commit(key);
+    delta_ = circuit.commit(*vole_.delta);
+    sum_ = circuit.commit(vole_.shares.back());
+    circuit.assert_below(key_, 382);
+    for (const Field& point : PublicKey::points()) {
+      const zk::Wire mask = circuit.square_repeatedly(circuit.random(), 128);
+      const zk::Wire shifted = key_ + circuit.constant(point);
+      const Field root = circuit.publish(mask.value * shifted.value);
+      circuit.assert_product(std::array{mask, shifted}, circuit.constant(root));
+    }
+  }
+
+  // One segment, or none.
+  zk::Section rows(size_t first, size_t size) {
+    return {size == 0 ? 0U : 1U,
+            [=, this](zk::Circuit& circuit, uint64_t /*i*/) {
+              for (size_t i = 0; i < size; ++i) {
+                const zk::Wire mask = circuit.square_repeatedly(circuit.random(), 128);
+                vs_.at(i) = circuit.commit(vole_.shares[first + i]);
+                circuit.multiply(mask, vs_[i]);
+              }
+            },
+            [=, this](uint64_t /*i*/, const Block& challenge) {
+              const crypto::FieldStream<Field> weights(challenge);
+              for (size_t i = 0; i < size; ++i) sum_ = sum_ + vs_[i] * weights.at(i);
+            }};
+  }
+
+  channel::Session& session_;
+  silent::Collector<Field, Field> vole_;
+  size_t count_;
+  zk::Wire key_{}, delta_{}, sum_{};
+  std::array<zk::Wire, 64> vs_{};
 };
 
-// One evaluation, for which the server commits to Delta, v and the spare v plus these errors.
-Offline committing_to(const Field& delta_error, const Field& v_error, const Field& spare_error) {
-  const Order order{1};
+Offline committing_to(size_t count, const Field& delta_error,
+                      const std::map<size_t, Field>& v_errors) {
   const SecretKey key = key_from(1);
-  return {order, key.public_key(), [&](channel::Session& session) {
-            Field delta{};
-            Field v{};
-            Field spare{};
-            SumMender mender(session, [&](const Field& u, const Field& w) {
-              const Field weight =
-                  (w - u * delta - spare) * plain::power(v, bytes_in(plain::modulus<Field>(2)));
-              return w + u * delta_error + weight * v_error + spare_error;
-            });
-            ServerVole vole = make_server_vole(mender.session(), order);
-            delta = std::exchange(*vole.delta, *vole.delta + delta_error);
-            v = std::exchange(vole.keys[0], vole.keys[0] + v_error);
-            spare = std::exchange(vole.keys[1], vole.keys[1] + spare_error);
-            return bind_to_key(mender.session(), order, std::move(vole), key.element());
+  return {{count}, key.public_key(), [&](channel::Session& session) {
+            FalseServer(session, count, delta_error, v_errors).run(key.element());
+            return ServerStock{};
           }};
 }
 
 TEST_CASE("A server that commits to another Delta or another v is caught", "[oprf]") {
   const Field one = Field::one();
-  CHECK(committing_to({}, {}, {}).errors() == "");
-  check_server_caught(committing_to(one, {}, {}), kFalseOpening);
-  check_server_caught(committing_to({}, one, {}), kFalseOpening);
-  check_server_caught(committing_to({}, one, Field{} - one), kFalseOpening);
+  CHECK(committing_to(1, {}, {}).errors() == "");
+  check_server_caught(committing_to(1, one, {}), kFalseOpening);
+  check_server_caught(committing_to(1, {}, {{0, one}}), kFalseOpening);
+  check_server_caught(committing_to(1, {}, {{0, one}, {1, Field{} - one}}), kFalseOpening);
 }
 
 TEST_CASE("Each row has its own weight in the consistency check", "[oprf][large]") {
-  const Order order{65};
-  const SecretKey key = key_from(1);
+  CHECK(committing_to(65, {}, {}).errors() == "");
   // These errors would cancel within a segment, and across two.
   for (const size_t other : {63, 64}) {
-    const Offline offline(order, key.public_key(), [&](channel::Session& session) {
-      ServerVole vole = make_server_vole(session, order);
-      vole.keys[0] += Field::one();
-      vole.keys[other] += plain::modulus<Field>(1);
-      return bind_to_key(session, order, std::move(vole), key.element());
-    });
-    // The server's own check is of the same sum, and comes first.
-    check_client_caught(offline, kFalseSums);
+    check_server_caught(
+        committing_to(65, {}, {{0, Field::one()}, {other, plain::modulus<Field>(1)}}),
+        kFalseOpening);
   }
 }
 

@@ -174,26 +174,22 @@ class Commitments {
 
 }  // namespace
 
-ServerVole make_server_vole(Session& session, const Order& order) {
-  RowCollector collector(correlations_for(order), 1, 1);
-  run_vole(session, order, silent::Role::sender, collector);
-  return {std::move(collector.delta), std::move(collector.rows)};
-}
-
-ServerStock bind_to_key(Session& session, const Order& order, ServerVole vole, const Field& key) {
+ServerStock prepare_as_server(Session& session, const Order& order, const SecretKey& key) {
   channel::Channel& channel = session.channel();
-  const Secret<Field> key_offset(key - *vole.delta);
+  RowCollector vole(correlations_for(order), 1, 1);
+  run_vole(session, order, silent::Role::sender, vole);
+  const Secret<Field> key_offset(key.element() - *vole.delta);
   if (!is_proved(order)) {
     channel.send_value(Message::key_offset, *key_offset);
-    return {order.security, {}, std::move(vole.keys)};
+    return {order.security, {}, std::move(vole.rows)};
   }
 
   constexpr size_t kWidth = ServerPart::width(Security::malicious);
   SecretVector<Field> rows(order.count * kWidth);
-  const Secret<Commitments::Secrets> secrets({key, *vole.delta, vole.keys.back()});
+  const Secret<Commitments::Secrets> secrets({key.element(), *vole.delta, vole.rows.back()});
   const Commitments commitments(
       session, order, true, *secrets,
-      {.v = [&](size_t row) { return vole.keys[row]; },
+      {.v = [&](size_t row) { return vole.rows[row]; },
        .keep =
            [&](size_t row, const Wire& mask, const Wire& product) {
              std::ranges::copy(std::array{mask.value, mask.mac, product.value, product.mac},
@@ -210,10 +206,6 @@ ServerStock bind_to_key(Session& session, const Order& order, ServerVole vole, c
   channel.send_value(Message::gold_opening,
                      commitments.opening(session, sums[0], sums[1], *key_offset));
   return {order.security, {}, std::move(rows)};
-}
-
-ServerStock prepare_as_server(Session& session, const Order& order, const SecretKey& key) {
-  return bind_to_key(session, order, make_server_vole(session, order), key.element());
 }
 
 ClientStock prepare_as_client(Session& session, const Order& order, const PublicKey& key) {

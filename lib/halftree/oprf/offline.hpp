@@ -45,16 +45,4 @@ ServerStock prepare_as_server(channel::Session& session, const Order& order, con
 ClientStock prepare_as_client(channel::Session& session, const Order& order, const PublicKey& key);
 ///@}
 
-/// The server's two steps, for tests that cheat between them.
-///@{
-struct ServerVole {
-  Secret<Field> delta;
-  SecretVector<Field> keys;  ///< Against a malicious server, the last is the spare one.
-};
-
-ServerVole make_server_vole(channel::Session& session, const Order& order);
-ServerStock bind_to_key(channel::Session& session, const Order& order, ServerVole vole,
-                        const Field& key);
-///@}
-
 }  // namespace halftree::oprf
