@@ -14,7 +14,7 @@ TEST_CASE("a mask is a fair bit, and each share of it chooses one of the peer's 
   constexpr size_t kCount = 300;
   std::array<Masks, 2> masks;
   const auto outcomes = testing::run_both([&](channel::Session& session, unsigned party) {
-    masks[party] = Supply(session, {party}).take(kCount);
+    masks[party] = Supply(session, party, ot::BaseOt::post_quantum).take(kCount);
   });
   REQUIRE((outcomes[0].ok() && outcomes[1].ok()));
   size_t ones = 0;
