@@ -7,16 +7,16 @@
 
 namespace halftree::dkg {
 
-void Circuit::run(channel::Session& session, const Setting& setting,
+void Circuit::run(channel::Session& session, unsigned party, const Setting& setting,
                   const std::function<void(Circuit&)>& describe) {
-  Circuit circuit(setting.party);
+  Circuit circuit(party);
   describe(circuit);
   if (circuit.used_bytes_ > 0) {
     const uint64_t count = 8 * circuit.used_bytes_;
     auto& [a, b, c] = circuit.triples_;
     const size_t size = circuit.used_bytes_;
-    silent::TripleStream(
-        session, silent::triple_request(setting.party, count, setting.base_ot, setting.threads))
+    silent::TripleStream(session,
+                         silent::triple_request(party, count, setting.base_ot, setting.threads))
         .next(count, a.room(size), b.room(size), c.room(size));
   }
   circuit.session_ = &session;

@@ -3,7 +3,7 @@
 #include "halftree/channel/elements.hpp"
 #include "halftree/crypto/field_stream.hpp"
 #include "halftree/silent/stream.hpp"
-#include "halftree/zk/prove.hpp"
+#include "halftree/zk/proof.hpp"
 
 namespace halftree::oprf {
 namespace {
@@ -25,7 +25,17 @@ size_t correlations_for(const Order& order) {
 silent::Stream open_vole(Session& session, const Order& order, silent::Role role) {
   return {session,
           {silent::Type::gold384, role, correlations_for(order), silent::Security::malicious,
-           order.base_ot, order.threads, is_proved(order) ? nullptr : order.progress}};
+           order.setting.base_ot, order.setting.threads,
+           is_proved(order) ? nullptr : order.setting.progress}};
+}
+
+struct ServerVole {
+  Secret<Field> delta;
+  SecretVector<Field> keys;
+};
+
+ServerVole all_of(silent::Stream vole) {
+  return {vole.delta_as<Field>(), vole.next<Field>(vole.left())};
 }
 
 // The client's correlations, each at the start of a row.
@@ -64,15 +74,25 @@ class Commitments {
               },
               [&, first, size](uint64_t i, const Block& challenge) {
                 weigh_rows(rows, first + i * size, challenge);
-                if (order.progress) order.progress(size);
+                order.setting.progress(size);
               }};
     };
     const size_t rest = order.count % kRowsPerSegment;
     own_delta_ = zk::prove(
-        session, {is_server, size_t{1} << order.phi, order.base_ot, order.threads},
+        session, is_server, size_t{1} << order.phi,
         {{1, [&](Circuit& circuit, uint64_t /*i*/) { commit_key(circuit, order, secrets); }},
          section(0, kRowsPerSegment, order.count / kRowsPerSegment),
-         section(order.count - rest, rest, rest == 0 ? 0 : 1)});
+         section(order.count - rest, rest, rest == 0 ? 0 : 1)},
+        [&](uint64_t count) {
+          return silent::Stream(session,
+                                {.type = silent::Type::gold384,
+                                 .role = is_server ? silent::Role::receiver : silent::Role::sender,
+                                 .count = count,
+                                 .security = silent::Security::malicious,
+                                 .base_ot = order.setting.base_ot,
+                                 .threads = order.setting.threads,
+                                 .shielded = silent::Role::receiver});
+        });
   }
 
   // That of the committed key.
@@ -147,14 +167,10 @@ class Commitments {
 
 }  // namespace
 
-ServerVole make_server_vole(Session& session, const Order& order) {
-  silent::Stream vole = open_vole(session, order, silent::Role::sender);
-  return {vole.delta_as<Field>(), vole.next<Field>(vole.left())};
-}
-
-ServerStock bind_to_key(Session& session, const Order& order, ServerVole vole, const Field& key) {
+ServerStock prepare_as_server(Session& session, const Order& order, const SecretKey& key) {
   channel::Channel& channel = session.channel();
-  const Secret<Field> key_offset(key - *vole.delta);
+  ServerVole vole = all_of(open_vole(session, order, silent::Role::sender));
+  const Secret<Field> key_offset(key.element() - *vole.delta);
   if (!is_proved(order)) {
     channel.send_value(Message::key_offset, *key_offset);
     return {order.security, {}, std::move(vole.keys)};
@@ -162,7 +178,7 @@ ServerStock bind_to_key(Session& session, const Order& order, ServerVole vole, c
 
   constexpr size_t kWidth = ServerPart::width(Security::malicious);
   SecretVector<Field> rows(order.count * kWidth);
-  const Secret<Commitments::Secrets> secrets({key, *vole.delta, vole.keys.back()});
+  const Secret<Commitments::Secrets> secrets({key.element(), *vole.delta, vole.keys.back()});
   const Commitments commitments(
       session, order, true, *secrets,
       {.v = [&](size_t row) { return vole.keys[row]; },
@@ -182,10 +198,6 @@ ServerStock bind_to_key(Session& session, const Order& order, ServerVole vole, c
   channel.send_value(Message::gold_opening,
                      commitments.opening(session, sums[0], sums[1], *key_offset));
   return {order.security, {}, std::move(rows)};
-}
-
-ServerStock prepare_as_server(Session& session, const Order& order, const SecretKey& key) {
-  return bind_to_key(session, order, make_server_vole(session, order), key.element());
 }
 
 ClientStock prepare_as_client(Session& session, const Order& order, const PublicKey& key) {

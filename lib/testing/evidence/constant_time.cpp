@@ -108,7 +108,7 @@ void commitments(Random& secrets, const Keep& keep) {
   for (const unsigned level : {128, 192, 256}) {
     const avc::Shape shape{level, 300, 2};
     SecretBytes messages(shape.messages() * shape.message_bytes());
-    avc::State state = avc::commit(shape, secrets, {messages});
+    avc::State state = avc::commit(shape, secrets, {}, messages);
     keep(messages);
     keep(avc::open(std::move(state), std::array<uint32_t, 2>{0, 299}).proofs);
   }
@@ -119,7 +119,7 @@ void text_forms(Random& secrets, const Keep& keep) {
   secrets.fill(secret);
   file::Armor armor;
   const std::string word(text_of(armor.wrap(secret)));
-  keep(armor.unwrap(word));
+  if (sees_libraries()) keep(armor.unwrap(word));
   SecretBytes digits(2 * secret.size());
   write_hex(secret, digits.data());
   keep(digits);
@@ -227,7 +227,7 @@ Case triple_seed() {
   return seed_of(
       "foleage",
       [=](channel::Session& session, unsigned party, file::FramedWriter& seed) {
-        triple::generate_seed(session, {party}, kRing, 1000, seed);
+        triple::generate_seed(session, party, {}, kRing, 1000, seed);
       },
       [=](file::FramedReader& seed, unsigned party, const Keep& keep) {
         triple::expand_foleage(seed, kRing, party, 1000, 1,
