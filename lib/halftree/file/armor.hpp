@@ -1,6 +1,5 @@
 // A container as one word of text: "halftree:", then its bytes in base64url without padding
-// (RFC 4648, section 5). Keys pass through here, so the codec is libsodium's, which has no tables,
-// and branches only at a character that is not valid.
+// (RFC 4648, section 5). Keys pass through here, so there are no tables and no branches on data.
 #pragma once
 
 #include <string_view>

@@ -119,7 +119,7 @@ void text_forms(Random& secrets, const Keep& keep) {
   secrets.fill(secret);
   file::Armor armor;
   const std::string word(text_of(armor.wrap(secret)));
-  if (sees_libraries()) keep(armor.unwrap(word));
+  keep(armor.unwrap(word));
   SecretBytes digits(2 * secret.size());
   write_hex(secret, digits.data());
   keep(digits);
