@@ -1,5 +1,6 @@
 // A container as one word of text: "halftree:", then its bytes in base64url without padding
 // (RFC 4648, section 5). Keys pass through here, so there are no tables and no branches on data.
+// The codec is our own because libsodium's, which is as careful, is seven times slower.
 #pragma once
 
 #include <string_view>
