@@ -13,11 +13,12 @@ foreach(page ${pages})
   string(TOUPPER ${title} title)
   string(REGEX MATCH "[157]$" section ${name})
   set(roff ${CMAKE_CURRENT_BINARY_DIR}/man${section}/${name})
-  add_custom_command(OUTPUT ${roff} DEPENDS ${page} roff.sed VERBATIM
+  add_custom_command(OUTPUT ${roff} DEPENDS ${page} links.sed roff.sed VERBATIM
     COMMAND ${CMAKE_COMMAND} -E make_directory man${section}
+    COMMAND sed -E -f ${CMAKE_CURRENT_SOURCE_DIR}/links.sed ${page} > ${name}.md
     COMMAND ${LOWDOWN} -s -Tman --out-no-smarty --parse-no-super --nroff-nolinks
             -M title=${title} -M section=${section} "-Msource=halftree ${PROJECT_VERSION}"
-            -o ${roff} ${page}
+            -o ${roff} ${name}.md
     COMMAND sed -i -f ${CMAKE_CURRENT_SOURCE_DIR}/roff.sed ${roff})
   install(FILES ${roff} DESTINATION ${CMAKE_INSTALL_MANDIR}/man${section})
   list(APPEND built ${roff})
