@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "halftree/jobs/files/handling.hpp"
 #include "halftree/jobs/run/call.hpp"
 #include "halftree/jobs/run/catalogue.hpp"
 #include "halftree/jobs/run/container_file.hpp"
@@ -54,6 +55,40 @@ uint64_t compare(Half first, Half second, const char* noun, FindInvalid find_inv
   return total;
 }
 
+// An impossible header makes a bad file, whatever the other file is.
+void require_half(file::ContainerReader& container) {
+  const Handling handling = handling_of(container.header().kind);
+  if (handling.check == nullptr)
+    throw BadInput("it is not half of a pair: ", what_it_is(container.header().kind));
+  if (handling.require_header != nullptr) handling.require_header(container);
+}
+
+void run(Call& call) {
+  file::Output& output = call.open_output(Secrecy::open, Content::text);
+  call.end_setup();
+  // Two peers that write to FIFOs meet only once both are open, so no header comes before that.
+  file::Input first_input = call.source("file0").open();
+  file::Input second_input = call.source("file1").open();
+  ContainerFile first(std::move(first_input));
+  ContainerFile second(std::move(second_input));
+  for (ContainerFile* const file : {&first, &second}) {
+    file->named([&] { require_half(file->container()); });
+  }
+
+  const file::Header& one = first.header();
+  const file::Header& other = second.header();
+  if (one.id != other.id) refuse(first, second, "they come from different runs");
+  if (one.party == other.party) refuse(first, second, "they are the same party's");
+  if (one.kind != other.kind || one.parameters != other.parameters) {
+    refuse(first, second, "their kinds or parameters differ");
+  }
+  Check* const check = handling_of(one.kind).check;
+  const std::string what = one.party == 0 ? check(first, second) : check(second, first);
+  output.write({bytes_of("ok: " + what + "\n")});
+}
+
+}  // namespace
+
 std::string check_keys(ContainerFile& a, ContainerFile& b) {
   fss::KeyReader first = a.named([&] { return fss::KeyReader(a.container()); });
   fss::KeyReader second = b.named([&] { return fss::KeyReader(b.container()); });
@@ -100,10 +135,6 @@ std::string check_triples(ContainerFile& a, ContainerFile& b) {
   }
 }
 
-bool holds_multi_key(const file::Header& header) {
-  return header.kind == file::Kind::dmpf_key || header.kind == file::Kind::dmif_key;
-}
-
 std::string check_multi_keys(ContainerFile& a, ContainerFile& b) {
   const auto key_of = [](ContainerFile& file) {
     return file.named([&] { return fss::KeyReader(file.container()).multi(); });
@@ -112,55 +143,6 @@ std::string check_multi_keys(ContainerFile& a, ContainerFile& b) {
     refuse(a, b, "they share more points than they can hold");
   return "1 key";
 }
-
-bool holds_keys(const file::Header& header) {
-  return header.kind == file::Kind::dpf_key || header.kind == file::Kind::dcf_key;
-}
-
-// An impossible header makes a bad file, whatever the other file is.
-void require_half(file::ContainerReader& container) {
-  using file::Kind;
-  if (container.header().kind == Kind::pcg_seed || container.header().kind == Kind::triple_seed)
-    throw BadInput("it is a seed; expand it with pcg-expand first");
-  if (holds_multi_key(container.header())) return;
-  if (container.header().kind == Kind::triples) return void(triple::Description::of(container));
-  container.require_kind({Kind::dpf_key, Kind::dcf_key, Kind::cot, Kind::random_ot, Kind::vole},
-                         "half of a pair");
-  if (holds_keys(container.header())) {
-    (void)fss::KeyReader(container);
-  } else {
-    (void)silent::Description::of(container);
-  }
-}
-
-void run(Call& call) {
-  file::Output& output = call.open_output(Secrecy::open, Content::text);
-  call.end_setup();
-  // Two peers that write to FIFOs meet only once both are open, so no header comes before that.
-  file::Input first_input = call.source("file0").open();
-  file::Input second_input = call.source("file1").open();
-  ContainerFile first(std::move(first_input));
-  ContainerFile second(std::move(second_input));
-  for (ContainerFile* const file : {&first, &second}) {
-    file->named([&] { require_half(file->container()); });
-  }
-
-  const file::Header& one = first.header();
-  const file::Header& other = second.header();
-  if (one.id != other.id) refuse(first, second, "they come from different runs");
-  if (one.party == other.party) refuse(first, second, "they are the same party's");
-  if (one.kind != other.kind || one.parameters != other.parameters) {
-    refuse(first, second, "their kinds or parameters differ");
-  }
-  const auto check = holds_multi_key(one)              ? check_multi_keys
-                     : holds_keys(one)                 ? check_keys
-                     : one.kind == file::Kind::triples ? check_triples
-                                                       : check_correlations;
-  const std::string what = one.party == 0 ? check(first, second) : check(second, first);
-  output.write({bytes_of("ok: " + what + "\n")});
-}
-
-}  // namespace
 
 Job check() {
   return {"check",

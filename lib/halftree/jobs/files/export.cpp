@@ -2,6 +2,7 @@
 
 #include "halftree/core/base/bits.hpp"
 #include "halftree/io/net/channel_key.hpp"
+#include "halftree/jobs/files/handling.hpp"
 #include "halftree/jobs/run/catalogue.hpp"
 #include "halftree/jobs/run/container_file.hpp"
 #include "halftree/jobs/run/progress.hpp"
@@ -27,6 +28,46 @@ ValueWriter writer_for(Call& call, size_t bytes, Radix radix) {
                               const std::string& parts) {
   throw BadInput(file.input().name(), " has no part '", call.text("part"), "'; it has: ", parts);
 }
+
+struct KeyPart {
+  std::string_view name;
+  Bytes value;
+  Radix radix;
+  size_t count = 1;
+};
+
+using KeyParts = std::vector<KeyPart>;
+
+void export_key(Call& call, const ContainerFile& file, const KeyParts& parts,
+                std::string others = {}) {
+  for (const KeyPart& part : parts) {
+    others += concat(others.empty() ? "" : ", ", part.name);
+    if (part.name != call.text("part")) continue;
+    ValueWriter writer = writer_for(call, part.value.size() / part.count, part.radix);
+    writer.encode_and_write(part.value, part.count);
+    return writer.finish();
+  }
+  refuse_part(call, file, others);
+}
+
+KeyParts parts_of(const psi::PublicKey& key) {
+  return {{"public", key.vuf, Radix::octets}, {"signer", key.signer, Radix::octets}};
+}
+
+KeyParts parts_of(const oprf::PublicKey& key) {
+  return {{"public", bytes_in(key.values), Radix::decimal, key.values.size()}};
+}
+
+void run(Call& call) {
+  call.end_setup();
+  ContainerFile file(call.source("file"));
+  Export* const export_part = handling_of(file.header().kind).export_part;
+  if (export_part == nullptr)
+    throw BadInput(file.input().name(), " has no part to export: ", what_it_is(file.header().kind));
+  export_part(call, file);
+}
+
+}  // namespace
 
 void export_correlations(Call& call, ContainerFile& file) {
   silent::CorrelationReader reader =
@@ -88,35 +129,6 @@ void export_triples(Call& call, ContainerFile& file) {
   writer.finish();
 }
 
-struct KeyPart {
-  std::string_view name;
-  Bytes value;
-  Radix radix;
-  size_t count = 1;
-};
-
-using KeyParts = std::vector<KeyPart>;
-
-void export_key(Call& call, const ContainerFile& file, const KeyParts& parts,
-                std::string others = {}) {
-  for (const KeyPart& part : parts) {
-    others += concat(others.empty() ? "" : ", ", part.name);
-    if (part.name != call.text("part")) continue;
-    ValueWriter writer = writer_for(call, part.value.size() / part.count, part.radix);
-    writer.encode_and_write(part.value, part.count);
-    return writer.finish();
-  }
-  refuse_part(call, file, others);
-}
-
-KeyParts parts_of(const psi::PublicKey& key) {
-  return {{"public", key.vuf, Radix::octets}, {"signer", key.signer, Radix::octets}};
-}
-
-KeyParts parts_of(const oprf::PublicKey& key) {
-  return {{"public", bytes_in(key.values), Radix::decimal, key.values.size()}};
-}
-
 void export_query(Call& call, ContainerFile& file) {
   const auto query = file.read<psi::Query>();
   const bool wants_values = call.text("part") == "vuf";
@@ -146,50 +158,31 @@ void export_messages(Call& call, ContainerFile& file) {
   writer.finish();
 }
 
-void run(Call& call) {
-  call.end_setup();
-  ContainerFile file(call.source("file"));
-  switch (file.header().kind) {
-    case file::Kind::channel_key:
-      return export_key(call, file,
-                        {{"secret", file.read<net::ChannelKey>().secret(), Radix::natural}});
-    case file::Kind::psi_public_key:
-      return export_key(call, file, parts_of(file.read<psi::PublicKey>()));
-    case file::Kind::psi_key: {
-      const auto key = file.read<psi::SecretKey>();
-      KeyParts parts = parts_of(key.public_key());
-      parts.push_back({"secret", bytes_in(key.scalar()), Radix::decimal});
-      return export_key(call, file, parts);
-    }
-    case file::Kind::oprf_public_key:
-      return export_key(call, file, parts_of(file.read<oprf::PublicKey>()));
-    case file::Kind::oprf_key: {
-      const auto key = file.read<oprf::SecretKey>();
-      KeyParts parts = parts_of(key.public_key());
-      parts.push_back({"secret", bytes_in(key.element()), Radix::decimal});
-      return export_key(call, file, parts);
-    }
-    case file::Kind::psi_query:
-      return export_query(call, file);
-    case file::Kind::avc_state:
-      return export_messages(call, file);
-    case file::Kind::triples:
-    case file::Kind::triple_seed:
-      return export_triples(call, file);
-    case file::Kind::psi_encoding:
-    case file::Kind::psi_part:
-    case file::Kind::psi_patch:
-    case file::Kind::psi_journal:
-    case file::Kind::oprf_state:
-    case file::Kind::avc_commitment:
-    case file::Kind::avc_opening:
-      throw BadInput(file.input().name(), " has no part to export; inspect describes it");
-    default:
-      return export_correlations(call, file);
-  }
+void export_channel_key(Call& call, ContainerFile& file) {
+  export_key(call, file, {{"secret", file.read<net::ChannelKey>().secret(), Radix::natural}});
 }
 
-}  // namespace
+void export_psi_public_key(Call& call, ContainerFile& file) {
+  export_key(call, file, parts_of(file.read<psi::PublicKey>()));
+}
+
+void export_psi_key(Call& call, ContainerFile& file) {
+  const auto key = file.read<psi::SecretKey>();
+  KeyParts parts = parts_of(key.public_key());
+  parts.push_back({"secret", bytes_in(key.scalar()), Radix::decimal});
+  export_key(call, file, parts);
+}
+
+void export_oprf_public_key(Call& call, ContainerFile& file) {
+  export_key(call, file, parts_of(file.read<oprf::PublicKey>()));
+}
+
+void export_oprf_key(Call& call, ContainerFile& file) {
+  const auto key = file.read<oprf::SecretKey>();
+  KeyParts parts = parts_of(key.public_key());
+  parts.push_back({"secret", bytes_in(key.element()), Radix::decimal});
+  export_key(call, file, parts);
+}
 
 Job export_part() {
   return {"export",

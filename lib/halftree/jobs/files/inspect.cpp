@@ -1,6 +1,7 @@
 #include "halftree/blocks/tree/pprf.hpp"
 #include "halftree/core/base/number.hpp"
 #include "halftree/io/net/channel_key.hpp"
+#include "halftree/jobs/files/handling.hpp"
 #include "halftree/jobs/keys/key_source.hpp"
 #include "halftree/jobs/keys/mask_key.hpp"
 #include "halftree/jobs/run/call.hpp"
@@ -56,49 +57,6 @@ void describe_keys(const fss::Shape& shape, uint64_t count, Report& report) {
                                {"count", count}});
 }
 
-void inspect_correlations(file::ContainerReader& container, Report& report) {
-  const auto description = silent::Description::of(container);
-  if (container.header().kind == file::Kind::pcg_seed) {
-    file::FramedReader seed(container);
-    silent::check_seed(seed, {description.type, description.role, description.count});
-    report.push_back({"expands_to", std::string(file::name_of(description.header().kind))});
-  } else {
-    silent::CorrelationReader reader(container);
-    while (reader.next()) continue;
-  }
-  report.push_back({"role", description.role == silent::Role::sender ? "sender" : "receiver"});
-  report.push_back({"level", uint64_t{level_of(description.type)}});
-  if (!is_cot(description.type)) {
-    report.push_back({"field", std::string(silent::field_name(description.type))});
-  }
-  const bool is_malicious = description.security == silent::Security::malicious;
-  report.push_back({"security", is_malicious ? "malicious" : "semi-honest"});
-  report.push_back({"count", description.count});
-}
-
-void inspect_triples(file::ContainerReader& container, Report& report) {
-  const auto description = triple::Description::of(container);
-  if (container.header().kind == file::Kind::triple_seed) {
-    triple::expand_seed(container, 1, nullptr);
-    report.push_back({"expands_to", std::string(file::name_of(file::Kind::triples))});
-  } else {
-    triple::TripleReader reader(container);
-    while (reader.next()) continue;
-  }
-  report.push_back({"method", description.foleage ? "foleage" : "cot"});
-  if (const auto& ring = description.foleage) {
-    report.insert(report.end(),
-                  {{"foleage_c", uint64_t{ring->polynomials}},
-                   {"foleage_t", uint64_t{ring->weight}},
-                   {"variables", uint64_t{ring->variables}},
-                   {"scheme", std::string(name_of(ring->scheme))},
-                   {"parameters", description.is_biased() ? "insecure" : "experimental"}});
-  } else {
-    report.push_back({"level", kLevel});
-  }
-  report.insert(report.end(), {{"security", "semi-honest"}, {"count", description.count}});
-}
-
 void describe_rule(const items::Rule& rule, Report& report) {
   describe_items(rule, report);
   report.push_back({"columns", uint64_t{rule.forms.size()}});
@@ -106,41 +64,6 @@ void describe_rule(const items::Rule& rule, Report& report) {
 
 void describe_public_key(const psi::PublicKey& key, Report& report) {
   report.insert(report.end(), {{"public", to_hex(key.vuf)}, {"signer", to_hex(key.signer)}});
-}
-
-void inspect_query(file::ContainerReader& container, unsigned threads, Report& report) {
-  const psi::Query query = psi::Query::read(container);
-  crypto::SystemRandom random;
-  query.verify(random, threads);
-  describe_rule(query.rule(), report);
-  report.insert(report.end(), {{"rows", query.rows()}, {"count", uint64_t{query.inputs().size()}}});
-}
-
-void inspect_state(file::ContainerReader& container, Report& report) {
-  Secret<oprf::State> state;
-  const uint64_t spent = oprf::verify_state(container, state);
-  const bool is_malicious = state->security == static_cast<uint64_t>(oprf::Security::malicious);
-  report.insert(report.end(), {{"security", is_malicious ? "malicious" : "half-malicious"},
-                               {"count", state->count},
-                               {"left", state->count - spent},
-                               {"expires", state->expiry}});
-}
-
-void inspect_avc(file::ContainerReader& container, Report& report) {
-  const avc::Shape shape = avc::shape_of(container.header());
-  report.insert(report.end(), {{"level", uint64_t{shape.level}},
-                               {"leaves", uint64_t{shape.leaves}},
-                               {"trees", uint64_t{shape.trees}}});
-  if (container.header().kind == file::Kind::avc_commitment) {
-    report.push_back({"digest", to_hex(avc::read_commitment(container).digest)});
-  } else if (container.header().kind == file::Kind::avc_state) {
-    report.push_back({"opened", avc::StateFile::read(container).is_opened ? "yes" : "no"});
-  } else {
-    std::string hidden;
-    for (const uint32_t index : avc::read_opening(container).hidden)
-      hidden += (hidden.empty() ? "" : ",") + std::to_string(index);
-    report.push_back({"hidden", hidden});
-  }
 }
 
 void describe_manifest(const psi::Manifest& manifest, Report& report) {
@@ -161,102 +84,10 @@ Report inspect_encoding(file::Input input) {
   return report;
 }
 
-void inspect_patch(file::ContainerReader& container, Report& report) {
-  const psi::Patch patch = psi::Patch::read(container);
-  report.insert(report.end(), {{"base", to_hex(patch.base())}, {"changes", patch.edits()}});
-  describe_manifest(patch.manifest(), report);
-}
-
-void inspect_part(file::ContainerReader& container, Report& report) {
-  const auto part = psi::Part::read(container);
-  uint64_t count = 0;
-  for_each_entry(psi::entries_of(container, part), [&](const psi::Entry& /*entry*/) { ++count; });
-  report.insert(report.end(), {{"shard", uint64_t{part.shard}},
-                               {"shards", uint64_t{part.shards}},
-                               {"input", part.input ? to_hex(*part.input) : "own"},
-                               {"count", count}});
-  const auto add = [&](const char* name, std::optional<uint64_t> value) {
-    if (value) report.push_back({name, *value});
-  };
-  add("serial", part.choices.serial);
-  if (part.made != 0) add("made", part.made);
-  add("capacity", part.choices.capacity);
-  add("label_width", part.choices.label_width);
-  add("longest_label", part.longest_label);
-  describe_rule(part.rule, report);
-}
-
 Report inspect_container(file::Input& input, unsigned threads) {
   file::ContainerReader container(input);
   Report report = describe(container.header(), "binary");
-  switch (container.header().kind) {
-    case file::Kind::dpf_key:
-    case file::Kind::dcf_key: {
-      fss::KeyReader reader(container);
-      uint64_t count = 0;
-      while (const std::optional<fss::Keys> keys = reader.next()) count += keys->size();
-      describe_keys(reader.parameters().shape, count, report);
-      break;
-    }
-    case file::Kind::dmpf_key:
-    case file::Kind::dmif_key:
-      describe_multi_key(*fss::KeyReader(container).multi(), 1, report);
-      break;
-    case file::Kind::pprf_key:
-    case file::Kind::pprf_punctured_key:
-      report.insert(report.end(),
-                    {{"level", kLevel}, {"bits", uint64_t{tree::PprfKey::read(container).bits()}}});
-      break;
-    case file::Kind::channel_key:
-      report.push_back({"key_bytes", uint64_t{net::ChannelKey::read(container).secret().size()}});
-      break;
-    case file::Kind::mask_key:
-      report.push_back({"key_bytes", uint64_t{MaskKey::read(container).secret->size()}});
-      break;
-    case file::Kind::cot:
-    case file::Kind::random_ot:
-    case file::Kind::vole:
-    case file::Kind::pcg_seed:
-      inspect_correlations(container, report);
-      break;
-    case file::Kind::triples:
-    case file::Kind::triple_seed:
-      inspect_triples(container, report);
-      break;
-    case file::Kind::psi_key:
-      describe_public_key(psi::SecretKey::read(container).public_key(), report);
-      break;
-    case file::Kind::psi_public_key:
-      describe_public_key(psi::PublicKey::read(container), report);
-      break;
-    case file::Kind::psi_query:
-      inspect_query(container, threads, report);
-      break;
-    case file::Kind::psi_part:
-      inspect_part(container, report);
-      break;
-    case file::Kind::psi_patch:
-      inspect_patch(container, report);
-      break;
-    case file::Kind::psi_journal:
-      throw BadInput("it is psi-encode's unfinished work; go on with `resume`, or delete it");
-    case file::Kind::oprf_key:
-      (void)oprf::SecretKey::read(container);
-      break;
-    case file::Kind::oprf_public_key:
-      (void)oprf::PublicKey::read(container);
-      break;
-    case file::Kind::oprf_state:
-      inspect_state(container, report);
-      break;
-    case file::Kind::avc_commitment:
-    case file::Kind::avc_state:
-    case file::Kind::avc_opening:
-      inspect_avc(container, report);
-      break;
-    case file::Kind::psi_encoding:
-      throw std::logic_error("an encoding is not read as a stream");
-  }
+  handling_of(container.header().kind).inspect(container, threads, report);
   return report;
 }
 
@@ -295,6 +126,153 @@ void run(Call& call) {
 }
 
 }  // namespace
+
+void inspect_correlations(file::ContainerReader& container, unsigned /*threads*/, Report& report) {
+  const auto description = silent::Description::of(container);
+  if (container.header().kind == file::Kind::pcg_seed) {
+    file::FramedReader seed(container);
+    silent::check_seed(seed, {description.type, description.role, description.count});
+    report.push_back({"expands_to", std::string(file::name_of(description.header().kind))});
+  } else {
+    silent::CorrelationReader reader(container);
+    while (reader.next()) continue;
+  }
+  report.push_back({"role", description.role == silent::Role::sender ? "sender" : "receiver"});
+  report.push_back({"level", uint64_t{level_of(description.type)}});
+  if (!is_cot(description.type)) {
+    report.push_back({"field", std::string(silent::field_name(description.type))});
+  }
+  const bool is_malicious = description.security == silent::Security::malicious;
+  report.push_back({"security", is_malicious ? "malicious" : "semi-honest"});
+  report.push_back({"count", description.count});
+}
+
+void inspect_triples(file::ContainerReader& container, unsigned /*threads*/, Report& report) {
+  const auto description = triple::Description::of(container);
+  if (container.header().kind == file::Kind::triple_seed) {
+    triple::expand_seed(container, 1, nullptr);
+    report.push_back({"expands_to", std::string(file::name_of(file::Kind::triples))});
+  } else {
+    triple::TripleReader reader(container);
+    while (reader.next()) continue;
+  }
+  report.push_back({"method", description.foleage ? "foleage" : "cot"});
+  if (const auto& ring = description.foleage) {
+    report.insert(report.end(),
+                  {{"foleage_c", uint64_t{ring->polynomials}},
+                   {"foleage_t", uint64_t{ring->weight}},
+                   {"variables", uint64_t{ring->variables}},
+                   {"scheme", std::string(name_of(ring->scheme))},
+                   {"parameters", description.is_biased() ? "insecure" : "experimental"}});
+  } else {
+    report.push_back({"level", kLevel});
+  }
+  report.insert(report.end(), {{"security", "semi-honest"}, {"count", description.count}});
+}
+
+void inspect_query(file::ContainerReader& container, unsigned threads, Report& report) {
+  const psi::Query query = psi::Query::read(container);
+  crypto::SystemRandom random;
+  query.verify(random, threads);
+  describe_rule(query.rule(), report);
+  report.insert(report.end(), {{"rows", query.rows()}, {"count", uint64_t{query.inputs().size()}}});
+}
+
+void inspect_state(file::ContainerReader& container, unsigned /*threads*/, Report& report) {
+  Secret<oprf::State> state;
+  const uint64_t spent = oprf::verify_state(container, state);
+  const bool is_malicious = state->security == static_cast<uint64_t>(oprf::Security::malicious);
+  report.insert(report.end(), {{"security", is_malicious ? "malicious" : "half-malicious"},
+                               {"count", state->count},
+                               {"left", state->count - spent},
+                               {"expires", state->expiry}});
+}
+
+void inspect_avc(file::ContainerReader& container, unsigned /*threads*/, Report& report) {
+  const avc::Shape shape = avc::shape_of(container.header());
+  report.insert(report.end(), {{"level", uint64_t{shape.level}},
+                               {"leaves", uint64_t{shape.leaves}},
+                               {"trees", uint64_t{shape.trees}}});
+  if (container.header().kind == file::Kind::avc_commitment) {
+    report.push_back({"digest", to_hex(avc::read_commitment(container).digest)});
+  } else if (container.header().kind == file::Kind::avc_state) {
+    report.push_back({"opened", avc::StateFile::read(container).is_opened ? "yes" : "no"});
+  } else {
+    std::string hidden;
+    for (const uint32_t index : avc::read_opening(container).hidden)
+      hidden += (hidden.empty() ? "" : ",") + std::to_string(index);
+    report.push_back({"hidden", hidden});
+  }
+}
+
+void inspect_patch(file::ContainerReader& container, unsigned /*threads*/, Report& report) {
+  const psi::Patch patch = psi::Patch::read(container);
+  report.insert(report.end(), {{"base", to_hex(patch.base())}, {"changes", patch.edits()}});
+  describe_manifest(patch.manifest(), report);
+}
+
+void inspect_part(file::ContainerReader& container, unsigned /*threads*/, Report& report) {
+  const auto part = psi::Part::read(container);
+  uint64_t count = 0;
+  for_each_entry(psi::entries_of(container, part), [&](const psi::Entry& /*entry*/) { ++count; });
+  report.insert(report.end(), {{"shard", uint64_t{part.shard}},
+                               {"shards", uint64_t{part.shards}},
+                               {"input", part.input ? to_hex(*part.input) : "own"},
+                               {"count", count}});
+  const auto add = [&](const char* name, std::optional<uint64_t> value) {
+    if (value) report.push_back({name, *value});
+  };
+  add("serial", part.choices.serial);
+  if (part.made != 0) add("made", part.made);
+  add("capacity", part.choices.capacity);
+  add("label_width", part.choices.label_width);
+  add("longest_label", part.longest_label);
+  describe_rule(part.rule, report);
+}
+
+void inspect_keys(file::ContainerReader& container, unsigned /*threads*/, Report& report) {
+  fss::KeyReader reader(container);
+  if (reader.multi()) return describe_multi_key(*reader.multi(), 1, report);
+  uint64_t count = 0;
+  while (const std::optional<fss::Keys> keys = reader.next()) count += keys->size();
+  describe_keys(reader.parameters().shape, count, report);
+}
+
+void inspect_pprf_key(file::ContainerReader& container, unsigned /*threads*/, Report& report) {
+  report.insert(report.end(),
+                {{"level", kLevel}, {"bits", uint64_t{tree::PprfKey::read(container).bits()}}});
+}
+
+void inspect_channel_key(file::ContainerReader& container, unsigned /*threads*/, Report& report) {
+  report.push_back({"key_bytes", uint64_t{net::ChannelKey::read(container).secret().size()}});
+}
+
+void inspect_mask_key(file::ContainerReader& container, unsigned /*threads*/, Report& report) {
+  report.push_back({"key_bytes", uint64_t{MaskKey::read(container).secret->size()}});
+}
+
+void inspect_psi_key(file::ContainerReader& container, unsigned /*threads*/, Report& report) {
+  describe_public_key(psi::SecretKey::read(container).public_key(), report);
+}
+
+void inspect_psi_public_key(file::ContainerReader& container, unsigned /*threads*/,
+                            Report& report) {
+  describe_public_key(psi::PublicKey::read(container), report);
+}
+
+void inspect_journal(file::ContainerReader& /*container*/, unsigned /*threads*/,
+                     Report& /*report*/) {
+  throw BadInput("it is psi-encode's unfinished work; go on with `resume`, or delete it");
+}
+
+void inspect_oprf_key(file::ContainerReader& container, unsigned /*threads*/, Report& /*report*/) {
+  (void)oprf::SecretKey::read(container);
+}
+
+void inspect_oprf_public_key(file::ContainerReader& container, unsigned /*threads*/,
+                             Report& /*report*/) {
+  (void)oprf::PublicKey::read(container);
+}
 
 Job inspect() {
   return {"inspect",

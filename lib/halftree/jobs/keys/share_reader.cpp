@@ -6,6 +6,7 @@
 #include "halftree/core/base/bits.hpp"
 #include "halftree/io/file/armor.hpp"
 #include "halftree/io/file/container.hpp"
+#include "halftree/jobs/files/handling.hpp"
 #include "halftree/jobs/values/fields.hpp"
 #include "halftree/jobs/values/npy.hpp"
 
@@ -14,17 +15,7 @@ namespace {
 
 constexpr size_t kMaxTextVectorBytes = size_t{256} << 10;
 
-std::string why_not_shares(file::Kind kind) {
-  using file::Kind;
-  if (kind == Kind::dpf_key || kind == Kind::dcf_key || kind == Kind::dmpf_key ||
-      kind == Kind::dmif_key) {
-    return "it holds keys, not shares; run dpf-eval on it first";
-  }
-  if (kind == Kind::cot || kind == Kind::random_ot || kind == Kind::vole) {
-    return "it holds correlations, not shares; test a pair with check, or take a part with export";
-  }
-  return concat("it is of the kind ", name_of(kind), ", not shares; give the output of dpf-eval");
-}
+std::string why_not_shares(file::Kind kind) { return "these are not shares: " + what_it_is(kind); }
 
 // Whether a closing stamp may have begun near the end of `held`.
 bool may_end_in_stamp(std::string_view held) {
