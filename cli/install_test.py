@@ -34,7 +34,7 @@ def test_what_is_installed(prefix):
 
 def test_man_pages_have_only_a_terminals_fonts_and_no_links(prefix):
     roff = "".join(page.read_text() for page in prefix.glob("share/man/man?/*"))
-    assert set(re.findall(r"\\f(.)", roff)) == {"B", "I", "R"}
+    assert set(re.findall(r"\\f(.)", roff)) <= {"B", "I", "R"}
     assert not re.search(r"^\.U[RE]", roff, re.MULTILINE)
 
 

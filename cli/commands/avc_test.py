@@ -233,7 +233,7 @@ def test_memory_does_not_follow_the_leaves(leaves, trees, level):
         ("export c.state --part roots", "it has: messages"),
         ("export c.com --part messages", "no part to export"),
         ("export c.open --part messages", "no part to export"),
-        ("check c.com c.open", "where half of a pair"),
+        ("check c.com c.open", "not half of a pair"),
     ],
 )
 def test_misuse_leaves_the_state_unopened(command, cause):

@@ -120,8 +120,8 @@ def test_keys_straight_from_their_dealer():
     ("name", "cause"),
     [
         ("cot-seed.1", "expand it with pcg-expand"),
-        ("channel.key", "a channel-key file, where half of a pair"),
-        ("pprf.key", "a pprf-key file, where half of a pair"),
+        ("channel.key", "not half of a pair: it is of the kind channel-key"),
+        ("pprf.key", "not half of a pair: it is of the kind pprf-key"),
     ],
 )
 def test_files_that_are_no_half(name, cause):

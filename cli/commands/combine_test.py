@@ -137,10 +137,10 @@ def test_keys_are_not_shares(form):
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
-        ("cot.0", "it holds correlations, not shares"),
-        ("vole-p61.1", "it holds correlations, not shares"),
-        ("cot-seed.0", "it is of the kind pcg-seed, not shares"),
-        ("pprf.key", "it is of the kind pprf-key, not shares"),
+        ("cot.0", "not shares: it holds correlations"),
+        ("vole-p61.1", "not shares: it holds correlations"),
+        ("cot-seed.0", "not shares: it is a seed"),
+        ("pprf.key", "not shares: it is of the kind pprf-key"),
     ],
 )
 def test_other_halftree_files_are_named_by_their_kind(name, cause):

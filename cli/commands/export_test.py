@@ -74,7 +74,7 @@ def test_bits_run_on_across_frames_of_any_size(kind):
         ("oprf.key.pub", "--part secret", "it has: public"),
         ("oprf-malicious.state", "--part values", "no part to export"),
         ("cot-seed.0", "--part delta", "expand it with pcg-expand"),
-        ("dpf-wide-u64.0", "--part keys", "it is a dpf-key file"),
+        ("dpf-wide-u64.0", "--part keys", "no part to export: it holds keys"),
         ("cot.0", "", "--part is required"),
         ("cot.0", "--part keys --format csv", "--format cannot be"),
         ("cot.0", "--part keys --format npy", "npy goes to a file"),

@@ -9,7 +9,7 @@ namespace {
 using testing::says;
 
 Hello hello_of(unsigned party) {
-  return {"cot-extend", 2, {party, {"sender", "receiver"}}, {{"`count`", "1000"}}};
+  return {"cot-extend", 2, {party, {"sender", "receiver"}}, {{"count", "1000"}}};
 }
 
 testing::Party greet(const Hello& hello, crypto::Digest* id = nullptr) {
@@ -57,7 +57,7 @@ TEST_CASE("a hello that differs fails both sides, and is named", "[channel]") {
     words = "the peer has no `count`, and this side has `count` 1000";
   }
   SECTION("one parameter more") {
-    other.parameters.push_back({"`level`", "256"});
+    other.parameters.push_back({"level", "256"});
     words = "the peer has `level` 256, and this side has no `level`";
   }
   SECTION("text that a terminal would act on") {

@@ -176,7 +176,7 @@ TEST_CASE("after a failed hello, both sides name the mismatch", "[net]") {
     return refusal<PeerError>([&] {
       crypto::SystemRandom random;
       const std::unique_ptr<Connection> owned = std::move(end);
-      exchange_hello(*owned, random, {"test", 1, {party}, {{"`count`", concat(party)}}});
+      exchange_hello(*owned, random, {"test", 1, {party}, {{"count", concat(party)}}});
     });
   };
   for (int run = 0; run < 50; ++run) {

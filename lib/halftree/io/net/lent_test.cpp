@@ -19,7 +19,7 @@ Buffer pattern(size_t size, unsigned side) {
 }
 
 TEST_CASE("Two sides that send at once never fill a lent transport", "[net]") {
-  const size_t capacity = GENERATE(Loan::kLeastBuffer, size_t{64'000});
+  const size_t capacity = GENERATE(size_t{Loan::kLeastBuffer}, size_t{64'000});
   const auto [size, count] =
       GENERATE(table<size_t, size_t>({{0, 20'000}, {1000, 500}, {1'000'001, 2}}));
   const bool has_two_threads = GENERATE(false, true);

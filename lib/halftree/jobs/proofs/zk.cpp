@@ -32,7 +32,9 @@ void run(Call& call) {
   (kIsProver ? zk::prove_statements : zk::verify_statements)(session, level, setting, statements);
   progress.erase();
 
-  peer.confirm_written();  // The verifier's word is the verdict.
+  // The verifier's word is the verdict.
+  kIsProver ? session.channel().receive(channel::Message::written, {})
+            : session.channel().send(channel::Message::written, {});
   peer.part();
   log::note(kIsProver ? "the verifier accepted " : "verified ", statements.count(),
             statements.count() == 1 ? " statement, " : " statements, ",

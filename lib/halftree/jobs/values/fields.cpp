@@ -15,7 +15,7 @@ bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_ascii(char c) { return static_cast<uint8_t>(c) < 0x80; }
 
 // Why `field` is not a number, and what to do.
-std::string_view flaw_of(std::string_view field, bool is_flag) {
+std::string_view flaw_of(std::string_view field, bool is_option) {
   const auto has_only = [&](std::string_view allowed) {
     return field.find_first_not_of(allowed) == std::string_view::npos;
   };
@@ -30,7 +30,7 @@ std::string_view flaw_of(std::string_view field, bool is_flag) {
     if (field[0] == '+') return "has a sign; leave it out";
   }
   const bool numeric = !field.empty() && is_digit(field[0]);
-  if (!numeric && !is_flag) {
+  if (!numeric && !is_option) {
     return "is not a whole number in decimal, or in hex after 0x; remove any heading or comment";
   }
   if (numeric && has_only("0123456789.,'_ ")) {
@@ -43,7 +43,7 @@ std::string_view flaw_of(std::string_view field, bool is_flag) {
 }
 
 [[noreturn]] void refuse_malformed(std::string_view field, std::string_view what) {
-  throw BadInput(what, " ", flaw_of(field, what.starts_with("--")));
+  throw BadInput(what, " ", flaw_of(field, what.starts_with('`')));
 }
 
 // The kind of a gap between two fields. "1, 1,500" has two kinds, as "1;1,500" has.
