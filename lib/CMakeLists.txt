@@ -28,6 +28,12 @@ target_link_libraries(halftree PRIVATE
 set_source_files_properties(halftree/jobs/process.cpp PROPERTIES
   COMPILE_DEFINITIONS HALFTREE_VERSION="${PROJECT_VERSION}")
 
+# Most of a small file's time goes on these.
+target_precompile_headers(halftree PRIVATE <algorithm> <array> <chrono> <condition_variable> <deque>
+  <filesystem> <functional> <map> <memory> <mutex> <optional> <span> <sstream> <thread> <vector>)
+file(GLOB kernel_sources halftree/core/kernel/*.cpp)
+set_source_files_properties(${kernel_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+
 # What reads users' files.
 set(job_sources ${sources})
 list(FILTER job_sources INCLUDE REGEX "/(jobs|items)/")
@@ -81,6 +87,7 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/halftree-config.cmake
 
 add_library(halftree_bench STATIC ${bench_sources})
 target_link_libraries(halftree_bench PUBLIC halftree)
+target_precompile_headers(halftree_bench REUSE_FROM halftree)
 
 if(HALFTREE_TESTS)
   find_package(Catch2 REQUIRED)
