@@ -18,6 +18,8 @@ struct TableRequest {
   bool no_header = false;
   bool quotes = true;
   bool ragged = false;
+  bool escapes = false;     ///< Whether %XX in a chosen cell is that byte.
+  size_t text_columns = 0;  ///< How many of them, from the first, must then still be UTF-8.
 };
 
 struct Layout {

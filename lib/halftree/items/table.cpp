@@ -1,10 +1,12 @@
 #include "halftree/items/table.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <utility>
 
 #include "halftree/items/ascii.hpp"
 #include "halftree/items/unicode.hpp"
+#include "halftree/items/utf8.hpp"
 #include "halftree/items/words.hpp"
 
 namespace halftree::items {
@@ -13,11 +15,13 @@ Table::Table(TextFile& file, const TableRequest& request)
     : file_(file),
       is_list_(request.columns.empty()),
       ragged_(request.ragged),
+      text_columns_(request.text_columns),
       layout_(is_list_ ? std::nullopt : find_layout(file, request)),
       row_(dialect()),
       indices_(std::max<size_t>(request.columns.size(), 1)),
       names_(indices_.size()),
-      cells_(indices_.size()) {
+      cells_(indices_.size()),
+      unescaped_(request.escapes ? indices_.size() : 0) {
   if (!layout_) {
     if (!is_list_) file_.note(file_.name(), ": it is blank, with not even a header");
     return;
@@ -39,12 +43,31 @@ Table::Table(TextFile& file, const TableRequest& request)
   }
 }
 
+std::string_view Table::meaning_of(std::string_view cell, size_t column, uint64_t line) {
+  if (unescaped_.empty() || !has_any(cell, "%")) return cell;
+  std::string& bytes = unescaped_[column];
+  bytes.clear();
+  for (size_t at = 0; (at = cell.find('%')) != kNowhere; cell.remove_prefix(at + 3)) {
+    const std::string_view digits = cell.substr(at + 1, 2);
+    uint8_t byte = 0;
+    if (std::from_chars(digits.begin(), digits.end(), byte, 16).ptr - digits.begin() != 2)
+      throw BadInput(file_.place(line), ": a % lacks its two hex digits; write one itself as %25");
+    bytes.append(cell.substr(0, at)) += static_cast<char>(byte);
+  }
+  bytes += cell;
+  if (column < text_columns_ && !is_utf8(bytes))
+    throw BadInput(file_.place(line), ": its item is not text in UTF-8; give such bytes in hex");
+  return bytes;
+}
+
 std::vector<std::string> Table::sample(size_t column) {
   std::vector<std::string> cells;
   if (is_list_) {
-    for (const Line& line : file_.look_ahead()) cells.emplace_back(line.text);
+    for (const Line& line : file_.look_ahead())
+      cells.emplace_back(meaning_of(line.text, 0, line.number));
   } else {
-    for (const CsvRow& row : rows_ahead(file_, dialect())) cells.emplace_back(row[index(column)]);
+    for (const CsvRow& row : rows_ahead(file_, dialect()))
+      cells.emplace_back(meaning_of(row[index(column)], column, row.line()));
   }
   return cells;
 }
@@ -102,7 +125,7 @@ std::optional<Row> Table::next(Wait wait) {
   if (is_list_) {
     const std::optional<Line> line = file_.next(wait);
     if (!line) return std::nullopt;
-    cells_[0] = line->text;
+    cells_[0] = meaning_of(line->text, 0, line->number);
     return Row{line->number, line->text, cells_};
   }
   if (!read_row(file_, row_, wait)) return std::nullopt;
@@ -114,6 +137,7 @@ std::optional<Row> Table::next(Wait wait) {
   for (size_t i = 0; i < indices_.size(); ++i) cells_[i] = row_[indices_[i]];
   const bool is_header = !header_.empty() && repeats_header();
   if (row_.size() != width_ && !ragged_) check_shape();
+  for (size_t i = 0; i < cells_.size(); ++i) cells_[i] = meaning_of(cells_[i], i, row_.line());
   return Row{row_.line(), row_.text(), cells_, is_header};
 }
 

@@ -46,16 +46,19 @@ class Table {
  private:
   void check_shape();
   bool repeats_header() const;
+  std::string_view meaning_of(std::string_view cell, size_t column, uint64_t line);
 
   TextFile& file_;
   bool is_list_;
   bool ragged_;
+  size_t text_columns_;
   std::optional<Layout> layout_;  // Nothing for a list, or if the file is blank.
   CsvRow row_;
   std::string header_;
   std::vector<size_t> indices_;
   std::vector<std::string> names_;
   std::vector<std::string_view> cells_;
+  std::vector<std::string> unescaped_;   // One for each cell, or none if they have no escapes.
   size_t width_ = 0, filled_width_ = 0;  // Of the first row.
   bool noted_shape_ = false;
   bool noted_line_break_ = false;

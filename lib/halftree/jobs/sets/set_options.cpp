@@ -17,7 +17,8 @@ items::TableRequest table_of(const Arguments& arguments) {
 
   items::TableRequest table{.no_header = arguments.has("no-header"),
                             .quotes = !arguments.has("no-quotes"),
-                            .ragged = arguments.has("ragged")};
+                            .ragged = arguments.has("ragged"),
+                            .escapes = arguments.has("escaped")};
   if (arguments.has("separator"))
     table.separator = items::parse_separator(arguments.text("separator"));
   if (arguments.has("header-line"))
@@ -68,6 +69,7 @@ Options set_options() {
       {"no-header", "", "The first row is data"},
       {"no-quotes", "", "Quotes in the table are plain text"},
       {"ragged", "", "Accept rows with more or fewer cells than the header"},
+      {"escaped", "", "In items and labels, %XX is the byte of those hex digits"},
       {"charset", "NAME", "The file's character set, such as windows-1252 or gbk", 0, "utf-8"},
   };
 }

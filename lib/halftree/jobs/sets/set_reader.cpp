@@ -83,9 +83,9 @@ bool SetReader::is_header(const items::Row& row) {
 
 Role SetReader::make_item(const items::Row& row) {
   if (readers_.empty()) {
-    item_ = row.text;
-    return items::stripped(row.text, " \t").empty() && !request_.keeps_missing ? Role::empty
-                                                                               : Role::item;
+    item_ = row.cells[0];
+    return items::stripped(item_, " \t").empty() && !request_.keeps_missing ? Role::empty
+                                                                            : Role::item;
   }
   item_.clear();
   std::array<size_t, 4> cells{};

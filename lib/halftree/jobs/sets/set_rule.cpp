@@ -31,7 +31,8 @@ items::TableRequest SetReader::table_request() {
     table = {.columns = {items::Column("1")},
              .separator = '\t',
              .no_header = true,
-             .quotes = table.quotes};
+             .quotes = table.quotes,
+             .escapes = table.escapes};
     request_.label.emplace("2");
     for (const items::Line& line : file_.look_ahead()) {
       if (has_tab(line) || items::trimmed(line.text).empty()) continue;
@@ -40,6 +41,7 @@ items::TableRequest SetReader::table_request() {
     }
   }
   items::TableRequest all = table;
+  all.text_columns = request_.text.is_exact ? 0 : std::max<size_t>(table.columns.size(), 1);
   if (request_.label) all.columns.push_back(*request_.label);
   for (const items::Column& column : all.columns) {
     if (all.no_header && column.is_named())
