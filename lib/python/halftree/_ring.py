@@ -1,0 +1,119 @@
+"""One party's keys in the library's memory, for points and shares that are arrays."""
+
+import ctypes
+import functools
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from . import _native
+from ._errors import BadInput
+from ._file import Array, Bytes, File, octets
+from ._group import Group
+from ._numbers import little_endian
+
+# A range, or a row of 16 bytes for each point.
+Points: TypeAlias = range | Array
+
+POINT_BYTES = 16
+
+# Ctrl-C is seen between pieces, which are this many bytes of a range's shares, or shares at points.
+PIECE_BYTES = 1 << 22
+PIECE_POINTS = 1 << 16
+
+
+class Ring:
+    """It belongs to one thread at a time."""
+
+    def __init__(self, handle: int | None) -> None:
+        self._handle = handle
+        shape = _native.keys_shape(handle)
+        self.bits: int = shape.bits
+        self.group = Group(shape.group.decode())
+        self.count: int = _native.keys_count(handle)
+
+    def __del__(self, free: Any = _native.keys_free) -> None:
+        free(self._handle)
+
+    @staticmethod
+    def read(file: Bytes) -> "Ring":
+        data, handle = octets(file), ctypes.c_void_p()
+        _native.keys_read(data.ctypes.data, data.size, handle)
+        return Ring(handle.value)
+
+    @staticmethod
+    def deal(shape: _native.Shape, alphas: Array, betas: Array) -> list["Ring"]:
+        pair = (ctypes.c_void_p * 2)()
+        _native.keys_generate(
+            shape, len(alphas), alphas.ctypes.data, betas.ctypes.data, betas.size, pair
+        )
+        return [Ring(handle) for handle in pair]
+
+    def file(self) -> File:
+        return File(_native.fetch(functools.partial(_native.keys_write, self._handle)))
+
+    def stamps(self, points: Points) -> tuple[bytes, bytes]:
+        rooms = [ctypes.create_string_buffer(512) for _ in range(2)]
+        buffers = [_native.Buffer(ctypes.addressof(room), len(room) - 1) for room in rooms]
+        _native.keys_stamps(self._handle, _described(points), *buffers)
+        return rooms[0].value, rooms[1].value
+
+    def evaluate(self, points: Points, shares: Array) -> None:
+        """`shares` has a row for each key."""
+        count = self.count * len(points)
+        is_direct = self.group.is_plain and shares.flags.c_contiguous
+        raw = shares if is_direct else np.empty(self.group.raw_bytes(count), np.uint8)
+        buffer = _native.Buffer(raw.ctypes.data, raw.nbytes)
+        _native.keys_evaluate(self._handle, _described(points), buffer)
+        if not is_direct:
+            shares[...] = self.group.unpack(raw, count).reshape(shares.shape)
+
+    def pieces(self, points: Points) -> Iterator[slice]:
+        """A range is cut at multiples of a power of two, where subtrees end."""
+        is_range = isinstance(points, range)
+        most = (PIECE_BYTES // self.group.width if is_range else PIECE_POINTS) // (self.count or 1)
+        size = 1 << max(most.bit_length() - 1, 6 if is_range else 3)
+        lead = points.start % size if isinstance(points, range) else 0
+        return (slice(max(at, 0), at + size) for at in range(-lead, len(points), size))
+
+
+def _described(points: Points) -> _native.Points:
+    if isinstance(points, range):
+        return _native.Points(len(points), None, points.start % 2**64, points.start >> 64)
+    return _native.Points(len(points), points.ctypes.data)
+
+
+@functools.cache
+def group_named(name: str) -> Group:
+    """The library checks the name."""
+    nothing = np.empty(0, np.uint8)
+    return Ring.deal(_native.Shape(1, _native.text(name)), nothing, nothing)[0].group
+
+
+def points_of(name: str, numbers: object) -> Array:
+    return little_endian(name, numbers, POINT_BYTES)
+
+
+def evaluate(file: Bytes, ring: Ring, points: Points, shares: Array, threads: int) -> None:
+    """`ring` has been read from `file`. Any other thread that finds work reads its own."""
+    if not 1 <= threads <= 256:
+        raise BadInput("`threads` takes a whole number from 1 to 256")
+    pieces = list(ring.pieces(points))
+    queue, stop = iter(pieces), threading.Event()
+
+    def work(own: Ring | None) -> None:
+        while not stop.is_set() and (piece := next(queue, None)):
+            own = own or Ring.read(file)
+            own.evaluate(points[piece], shares[:, piece])
+
+    with ThreadPoolExecutor(threads, "halftree") as pool:
+        try:
+            helpers = [pool.submit(work, None) for _ in range(min(threads, len(pieces)) - 1)]
+            work(ring)
+        finally:
+            stop.set()
+    for helper in helpers:
+        helper.result()
