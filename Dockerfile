@@ -3,7 +3,7 @@ ARG BASE=debian:12-slim
 
 FROM ${BASE} AS build
 COPY . /source
-RUN /source/scripts/package
+RUN /source/scripts/package --no-wheel
 
 FROM ${BASE}
 COPY --from=build /source/build-package/*.deb /tmp/

@@ -13,6 +13,8 @@ or after a final `&`. It is given port 0, and the next command starts once it ha
 that it got, which then stands for 7000 in both. Examples may use no other address.
 
 A server, psi-serve or oprf-serve, runs beside all commands up to `kill $!`, and must then succeed.
+
+A page's ```pycon blocks are one session of Python, which doctest runs.
 """
 
 import os
@@ -193,6 +195,23 @@ def test_examples_print_what_they_show(
         else:
             with started(example.command, tmp_path) as process:
                 finish(example, process)
+
+
+def test_examples_in_python_print_what_they_show(tmp_path: Path) -> None:
+    environment = {
+        "HALFTREE_LIBRARY": str(HALFTREE.with_name("libhalftree.so")),
+        "PYTHONPATH": str(ROOT / "lib/python"),
+        "XDG_STATE_HOME": str(tmp_path / "state"),
+    }
+    sessions = []
+    for document in DOCUMENTS:
+        if blocks := [
+            text for kind, text in FENCE.findall(document.read_text()) if kind == "pycon"
+        ]:
+            sessions.append(tmp_path / name_of(document).replace("/", "-"))
+            sessions[-1].write_text("\n".join(blocks))
+    doctest = [sys.executable, "-m", "doctest", *sessions]
+    subprocess.run(doctest, cwd=tmp_path, env=os.environ | environment, check=True, timeout=120)
 
 
 def test_commands_and_pages_correspond(commands: list[str]) -> None:

@@ -8,8 +8,8 @@ build=$root/build
 build_packages=(g++ cmake ninja-build libssl-dev libxxhash-dev libcli11-dev libspdlog-dev
   nlohmann-json3-dev libasio-dev libsodium-dev libutf8proc-dev lowdown ca-certificates)
 # shellcheck disable=SC2034
-test_packages=(catch2 python3-pytest python3-pytest-xdist python3-numpy python3-xxhash
-  python3-cryptography openssl parallel qemu-user strace valgrind zsh fish)
+test_packages=(catch2 python3-pytest python3-pytest-xdist python3-numpy python3-pandas
+  python3-xxhash python3-cryptography openssl parallel qemu-user strace valgrind zsh fish)
 jobs=${HALFTREE_JOBS:-$(nproc)}
 
 # Debian's own interpreter, which sees the python3-* packages whatever comes first on the PATH.
@@ -84,6 +84,17 @@ install_packages() {
       "them, remove them yourself and run this again"
   apt_as_root install -y --no-remove --no-install-recommends "${missing[@]}" >/dev/null ||
     die "could not install ${missing[*]}"
+}
+
+# install_venv FOLDER PACKAGE...: gives FOLDER a virtual environment with just those packages.
+install_venv() {
+  local folder=$1
+  shift
+  grep -qsxF "$*" "$folder/installed" && return
+  step "Installing $* in $folder"
+  "$python" -m venv --clear "$folder"
+  "$folder/bin/pip" install --quiet --disable-pip-version-check --no-cache-dir "$@"
+  echo "$*" >"$folder/installed"
 }
 
 # unpack_rust FOLDER: gives FOLDER/bin a cargo and a rustc from the system's packages. These are not

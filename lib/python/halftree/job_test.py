@@ -1,4 +1,4 @@
-"""Ctrl-C, the GIL, and the caller's functions. Work that is interrupted would never end by itself."""
+"""Ctrl-C, the GIL, and the caller's functions."""
 
 import os
 import signal
@@ -11,15 +11,17 @@ import pytest
 
 import halftree
 
-# Each prints a line once the library is at work.
+# None would end by itself in good time. Each prints a line once the library is at work.
 ENDLESS = {
     "work": "h.dpf_eval(h.dpf_gen(1, bits=48)[0], sum=True, out='out', progress=ready)",
-    "listening": "h.cot_extend(role='sender', count=9, listen='127.0.0.1:0', timeout=9999, out='out', listening=ready)",
-    "a socket": "a, b = socket.socketpair(); threading.Thread(target=lambda: ready(b.recv(1))).start();"
+    "listening": "h.cot_extend(role='sender', count=9, listen='127.0.0.1:0', timeout=9999,"
+    "out='out', listening=ready)",
+    "a socket": "a, b = socket.socketpair();"
+    "threading.Thread(target=lambda: ready(b.recv(1))).start();"
     "h.cot_stream(role='sender', transport=a)",
     "a stuck transport": "h.cot_stream(role='sender', transport=types.SimpleNamespace("
     "sendall=ready, recv=lambda size: threading.Event().wait()))",
-    "a server": "s = h.oprf_serve(key=h.keygen('oprf')[0], listen='127.0.0.1:0'); ready(); s.wait()",
+    "a server": "s = h.oprf_serve(key=h.keygen('oprf')[0], listen='127.0.0.1:0');ready(); s.wait()",
     "pieces": "e = h._native.keys_evaluate; h._native.keys_evaluate = lambda *a: (ready(), e(*a));"
     "h.dpf_eval(h.dmpf_gen(range(4096), bits=40, scheme='sum')[0], range=(0, 2**27))",
 }
