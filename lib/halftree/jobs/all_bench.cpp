@@ -4,13 +4,13 @@
 #include <limits>
 #include <regex>
 
-#include "halftree/base/benchmark.hpp"
+#include "halftree/core/base/benchmark.hpp"
+#include "halftree/core/kernel/dispatch.hpp"
 #include "halftree/jobs/process.hpp"
 #include "halftree/jobs/run/call.hpp"
 #include "halftree/jobs/run/catalogue.hpp"
 #include "halftree/jobs/run/progress.hpp"
 #include "halftree/jobs/run/report.hpp"
-#include "halftree/kernel/dispatch.hpp"
 
 namespace halftree::jobs {
 namespace {
@@ -53,8 +53,8 @@ std::vector<Row> rows_for(const Arguments& arguments) {
   std::vector<Row> rows = {{kernel::aes_floor()}};
   for (const Benchmarks& module :
        {kernel::benchmarks(), tree::benchmarks(), fss::benchmarks(), fss::multi_benchmarks(),
-        silent::benchmarks(), dkg::benchmarks(), triple::benchmarks(), psi::benchmarks(),
-        oprf::benchmarks(), avc::benchmarks(), zk::benchmarks()}) {
+        silent::benchmarks(), dkg::benchmarks(), triple::benchmarks(), items::benchmarks(),
+        psi::benchmarks(), oprf::benchmarks(), avc::benchmarks(), zk::benchmarks()}) {
     for (const Benchmark& benchmark : module) {
       if (std::regex_search(benchmark.name, filter)) rows.push_back({benchmark});
     }

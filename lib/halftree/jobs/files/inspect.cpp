@@ -1,19 +1,19 @@
-#include "halftree/avc/files.hpp"
-#include "halftree/base/number.hpp"
+#include "halftree/blocks/tree/pprf.hpp"
+#include "halftree/core/base/number.hpp"
+#include "halftree/io/net/channel_key.hpp"
 #include "halftree/jobs/keys/key_source.hpp"
 #include "halftree/jobs/keys/mask_key.hpp"
 #include "halftree/jobs/run/call.hpp"
 #include "halftree/jobs/run/catalogue.hpp"
 #include "halftree/jobs/run/report.hpp"
-#include "halftree/net/channel_key.hpp"
-#include "halftree/oprf/state_file.hpp"
-#include "halftree/psi/part.hpp"
-#include "halftree/psi/patch.hpp"
-#include "halftree/psi/query.hpp"
-#include "halftree/silent/correlation_file.hpp"
-#include "halftree/silent/extension.hpp"
-#include "halftree/tree/pprf.hpp"
-#include "halftree/triple/triple_file.hpp"
+#include "halftree/schemes/avc/files.hpp"
+#include "halftree/schemes/oprf/state_file.hpp"
+#include "halftree/schemes/psi/part.hpp"
+#include "halftree/schemes/psi/patch.hpp"
+#include "halftree/schemes/psi/query.hpp"
+#include "halftree/schemes/silent/correlation_file.hpp"
+#include "halftree/schemes/silent/extension.hpp"
+#include "halftree/schemes/triple/triple_file.hpp"
 
 namespace halftree::jobs {
 namespace {
@@ -60,7 +60,7 @@ void inspect_correlations(file::ContainerReader& container, Report& report) {
   const auto description = silent::Description::of(container);
   if (container.header().kind == file::Kind::pcg_seed) {
     file::FramedReader seed(container);
-    silent::expand_seed(seed, {description.type, description.role, description.count}, nullptr);
+    silent::check_seed(seed, {description.type, description.role, description.count});
     report.push_back({"expands_to", std::string(file::name_of(description.header().kind))});
   } else {
     silent::CorrelationReader reader(container);

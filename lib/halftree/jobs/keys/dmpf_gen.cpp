@@ -1,6 +1,4 @@
 // dmpf-gen and dmif-gen.
-#include "halftree/dkg/keys.hpp"
-#include "halftree/dkg/multi_keys.hpp"
 #include "halftree/jobs/keys/key_sink.hpp"
 #include "halftree/jobs/keys/keywords.hpp"
 #include "halftree/jobs/keys/no_dealer.hpp"
@@ -8,6 +6,8 @@
 #include "halftree/jobs/run/catalogue.hpp"
 #include "halftree/jobs/run/empty_input.hpp"
 #include "halftree/jobs/sets/set_options.hpp"
+#include "halftree/schemes/dkg/keys.hpp"
+#include "halftree/schemes/dkg/multi_keys.hpp"
 
 namespace halftree::jobs {
 namespace {
@@ -80,8 +80,8 @@ void run_with_peer(Call& call, const std::function<MultiShape(uint64_t)>& shape_
                                          shape.scheme() == Scheme::sum ? shape.points() : 1);
   party.alphas.resize(shape.points());
   party.betas.resize(shape.points() * shape.group().bytes());
-  party.write(
-      dkg::generate_multi_keys(session, party.setting(), shape, party.alphas, party.betas)[0]);
+  party.write(dkg::generate_multi_keys(session, call.peer().party(), party.setting(), shape,
+                                       party.alphas, party.betas)[0]);
 }
 
 template <Function kFunction>

@@ -1,13 +1,13 @@
 #include <ctime>
 
-#include "halftree/base/number.hpp"
+#include "halftree/core/base/number.hpp"
 #include "halftree/jobs/oprf/oprf_lines.hpp"
 #include "halftree/jobs/run/catalogue.hpp"
 #include "halftree/jobs/run/container_file.hpp"
 #include "halftree/jobs/run/log.hpp"
 #include "halftree/jobs/run/progress.hpp"
-#include "halftree/oprf/state_file.hpp"
-#include "halftree/oprf/trust.hpp"
+#include "halftree/schemes/oprf/state_file.hpp"
+#include "halftree/schemes/oprf/trust.hpp"
 
 namespace halftree::jobs {
 namespace {
@@ -19,7 +19,7 @@ using oprf::Trust;
 void expect_named_key(const Call& call, Security security, Trust& trust) {
   for (const char* const option : {"public-key", "pin"}) {
     if (call.has(option) && security != Security::malicious) {
-      throw BadInput(quoted(option),
+      throw BadInput(option_name(option),
                      " needs `security` malicious: in half-malicious mode the server proves "
                      "nothing about its key");
     }
@@ -47,8 +47,7 @@ oprf::Order order_from(const Call& call) {
   return {
       .security = call.choice<Security>("security", {{"malicious", Security::malicious},
                                                      {"half-malicious", Security::half_malicious}}),
-      .base_ot = base_ot_from(call),
-      .threads = call.threads()};
+      .setting = {base_ot_from(call), call.threads()}};
 }
 
 oprf::Client meet_server(Call& call, const Trust& trust) {
@@ -95,7 +94,7 @@ void query(Call& call) {
                              uint64_t{1}, largest);
     least = 4 * order.count;
     Progress progress("inputs prepared", nullptr);
-    order.progress = [&](uint64_t count) {
+    order.setting.progress = [&](uint64_t count) {
       progress.advance(count, static_cast<double>(order.count));
     };
     client.restock(order, waiting);
@@ -116,7 +115,7 @@ void prepare(Call& call) {
   oprf::Client client = meet_server(call, trust);
 
   Progress progress("inputs prepared", nullptr);
-  order.progress = [&](uint64_t count) {
+  order.setting.progress = [&](uint64_t count) {
     progress.advance(count, static_cast<double>(order.count));
   };
   oprf::Client::Prepared prepared = client.prepare(order);

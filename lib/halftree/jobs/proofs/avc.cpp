@@ -1,5 +1,4 @@
 // avc-commit, avc-open and avc-verify.
-#include "halftree/avc/files.hpp"
 #include "halftree/jobs/run/call.hpp"
 #include "halftree/jobs/run/catalogue.hpp"
 #include "halftree/jobs/run/container_file.hpp"
@@ -8,11 +7,12 @@
 #include "halftree/jobs/run/progress.hpp"
 #include "halftree/jobs/values/fields.hpp"
 #include "halftree/jobs/values/value_writer.hpp"
+#include "halftree/schemes/avc/files.hpp"
 
 namespace halftree::jobs {
 namespace {
 
-avc::Work work_for(const Call& call, const avc::Shape& shape, Progress& progress) {
+Setting work_for(const Call& call, const avc::Shape& shape, Progress& progress) {
   return {.threads = call.threads(), .progress = [&](uint64_t leaves) {
             progress.advance(leaves, static_cast<double>(shape.messages()));
           }};

@@ -1,0 +1,82 @@
+// Every kind of message. The values are those on the wire; halftree-wire(5) gives the contents.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace halftree::channel {
+
+enum class Message : uint8_t {
+  hello = 1,
+  written = 2,
+
+  base_ot_keys = 16,
+  base_ot_replies = 17,
+
+  seed_tree_sums = 20,
+  seed_tree_proof = 21,
+
+  extension_compression = 23,
+  extension_corrections = 24,
+  extension_challenge = 25,
+  extension_response = 26,
+
+  base_vole_corrections = 27,
+  base_vole_challenge = 28,
+  base_vole_response = 29,
+  base_vole_coefficients = 30,
+  base_vole_confirmation = 31,
+
+  tree_requests = 32,
+  request_challenge = 33,
+  request_proof = 34,
+  tree_roots = 35,
+  tree_corrections = 36,
+  tree_challenge = 37,
+  tree_noise_sum = 38,
+  bases_accepted = 39,
+
+  equality_commitment = 40,
+  equality_value = 41,
+  equality_opening = 42,
+
+  product_corrections = 44,
+  product_gadget = 45,
+
+  psi_manifest = 48,
+  psi_request = 49,
+  admission = 50,
+  psi_encoding = 51,
+  vuf_pledge = 52,
+  vuf_offsets = 53,
+  vuf_client_shares = 54,
+  vuf_server_shares = 55,
+  vuf_points = 56,
+  vuf_key_check = 57,
+  vuf_queries = 58,
+
+  proof_segment = 60,
+  proof_polynomial = 61,
+  proof_subject = 62,
+  proof_outputs = 63,
+
+  oprf_key = 64,
+  oprf_request = 65,
+  oprf_receipt = 66,
+  key_offset = 67,
+  gold_sums = 68,
+  gold_opening = 69,
+  gold_inputs = 70,
+  gold_replies = 71,
+
+  shares = 80,
+
+  transfer_order = 84,
+  transfer_flips = 85,
+  transfer_replies = 86,
+};
+
+/// What errors call a kind: its name, or its number if it has none.
+std::string name_of(Message kind);
+
+}  // namespace halftree::channel
