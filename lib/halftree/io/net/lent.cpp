@@ -37,8 +37,8 @@ bool LentConduit::send_frame(FrameType type, size_t value, Bytes first, Bytes se
   const std::lock_guard lock(sending_);
   if (has_closed_) return false;
   frame_.clear();
-  for (const Bytes piece : {bytes_in(Frame{type, static_cast<uint32_t>(value)}), first, second})
-    frame_.append(piece);
+  const Frame head{type, static_cast<uint32_t>(value)};
+  for (const Bytes piece : {bytes_in(head), first, second}) frame_.append(piece);
   const bool is_sent = loan_.send(frame_);
   has_closed_ = !is_sent || type == FrameType::close;
   return is_sent;
