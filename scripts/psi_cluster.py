@@ -31,16 +31,8 @@ MAX_LOGS_QUOTED = 8
 
 # Of psi-encode's flags: those with no value, those that shards cannot share, and those that leave
 # a part's bytes as they are.
-SWITCHES = {
-    "--no-header",
-    "--no-quotes",
-    "--ragged",
-    "--escaped",
-    "--quiet",
-    "--verbose",
-    "--force",
-}
-SWITCHES |= {"--allow-empty", "--keep-missing"}
+SWITCHES = {"--no-header", "--no-quotes", "--ragged", "--quiet", "--verbose", "--force"}
+SWITCHES |= {"--allow-empty", "--keep-missing", "--escaped"}
 RESERVED = {"--key", "--input", "--out", "--shard", "--own-input", "--resume", "--stats", "--help"}
 TUNING = {"--threads", "--memory", "--temp-dir", "--quiet", "--verbose", "--force"}
 

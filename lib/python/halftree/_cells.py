@@ -64,6 +64,6 @@ class Speller:
                 ' pandas\' dtype="Int64"'
             )
         else:
-            text = np.format_float_positional(value + 0, trim="-")
+            text = np.format_float_positional(value, trim="-") if value else "0"
         self.has_fractions |= "." in text
         return text.replace(".", self._mark)

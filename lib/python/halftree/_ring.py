@@ -3,7 +3,7 @@
 import ctypes
 import functools
 import threading
-from collections.abc import Iterator
+import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeAlias
 
@@ -20,9 +20,11 @@ Points: TypeAlias = range | Array
 
 POINT_BYTES = 16
 
-# Ctrl-C is seen between pieces, which are this many bytes of a range's shares, or shares at points.
+# Ctrl-C is seen between pieces. As a share's cost varies widely, they start at so many shares, and
+# grow until one takes this long, or has so many bytes.
+FIRST_SHARES = 1 << 12
+PIECE_SECONDS = 0.01
 PIECE_BYTES = 1 << 22
-PIECE_POINTS = 1 << 16
 
 
 class Ring:
@@ -71,14 +73,6 @@ class Ring:
         if not is_direct:
             shares[...] = self.group.unpack(raw, count).reshape(shares.shape)
 
-    def pieces(self, points: Points) -> Iterator[slice]:
-        """A range is cut at multiples of a power of two, where subtrees end."""
-        is_range = isinstance(points, range)
-        most = (PIECE_BYTES // self.group.width if is_range else PIECE_POINTS) // (self.count or 1)
-        size = 1 << max(most.bit_length() - 1, 6 if is_range else 3)
-        lead = points.start % size if isinstance(points, range) else 0
-        return (slice(max(at, 0), at + size) for at in range(-lead, len(points), size))
-
 
 def _described(points: Points) -> _native.Points:
     if isinstance(points, range):
@@ -101,17 +95,30 @@ def evaluate(file: Bytes, ring: Ring, points: Points, shares: Array, threads: in
     """`ring` has been read from `file`. Any other thread that finds work reads its own."""
     if not 1 <= threads <= 256:
         raise BadInput("`threads` takes a whole number from 1 to 256")
-    pieces = list(ring.pieces(points))
-    queue, stop = iter(pieces), threading.Event()
+    # A range is cut at multiples of a power of two, where subtrees end.
+    origin = points.start if isinstance(points, range) else 0
+    size, done = 1 << (FIRST_SHARES // (ring.count or 1) | 8).bit_length() - 1, 0
+    while done < len(points):
+        piece, start = slice(done, done + size - (origin + done) % size), time.monotonic()
+        ring.evaluate(points[piece], shares[:, piece])
+        done = piece.stop
+        is_large = size * ring.count * ring.group.width >= PIECE_BYTES
+        if is_large or time.monotonic() - start > PIECE_SECONDS:
+            break
+        size *= 4
+    if done >= len(points):
+        return
+    starts = range(done, len(points), size)
+    queue, stop = iter(starts), threading.Event()
 
     def work(own: Ring | None) -> None:
-        while not stop.is_set() and (piece := next(queue, None)):
+        while not stop.is_set() and (at := next(queue, None)) is not None:
             own = own or Ring.read(file)
-            own.evaluate(points[piece], shares[:, piece])
+            own.evaluate(points[at : at + size], shares[:, at : at + size])
 
     with ThreadPoolExecutor(threads, "halftree") as pool:
         try:
-            helpers = [pool.submit(work, None) for _ in range(min(threads, len(pieces)) - 1)]
+            helpers = [pool.submit(work, None) for _ in range(min(threads, len(starts)) - 1)]
             work(ring)
         finally:
             stop.set()
