@@ -63,7 +63,11 @@ def _in_place(file: Bytes, options: dict[str, Any], into: Array | None) -> Share
     shape = rows[1:] if ring.count == 1 else rows
     if into is None:
         into = np.empty(shape, dtype)
-    elif (into.shape, into.dtype) != (shape, dtype) or not into.flags.carray:
+    elif not (
+        isinstance(into, np.ndarray)
+        and into.flags.carray
+        and (into.shape, into.dtype) == (shape, dtype)
+    ):
         raise BadInput(
             f"`into` must be a writable array of {dtype} in C order, of the shape {shape}"
         )

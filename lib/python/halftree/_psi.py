@@ -160,6 +160,9 @@ def psi_query(
     """
     given = {**options, "input": input, "public_key": public_key, "count": count}
     given, table = with_set(given, "input")
+    if given.get("transport") is not None:
+        # Serials are remembered by key too, so one name for all servers is only stricter.
+        given["peer"] = given.get("peer") or "transport"
     if save is True:
         query = SavedQuery(*run("psi-query", given, "save", party=1))
         query.table = table

@@ -61,3 +61,5 @@ def test_a_query_over_a_transport(sockets):
     with oprf_serve(key=KEY, transport=sockets[0]):
         outputs = oprf_query(["a"], public_key=PUBLIC, transport=sockets[1])
     assert outputs == oprf_eval(["a"], key=KEY)
+    with pytest.raises(halftree.BadInput, match="`peer`"):
+        oprf_query(["a"], transport=sockets[1])

@@ -27,7 +27,7 @@ std::string Peer::name() const {
   if (link_.loan == nullptr) return link_.endpoint.text();
   const std::string& name = link_.loan->name;
   if (name.empty() || name.find('/') != std::string::npos)
-    throw BadInput("give the transport its peer's name, with no slash, to remember that peer by");
+    throw BadInput("give the transport a `peer`: a name, with no slash, to remember the server by");
   return name;
 }
 
