@@ -21,6 +21,8 @@ struct TableRequest {
   /// Whether the other cells are printed. An item that is misplaced would then be shown, so no row
   /// of another width passes, nor a header that is only likely.
   bool is_rewritten = false;
+  bool escapes = false;     ///< Whether %XX in a chosen cell is that byte.
+  size_t text_columns = 0;  ///< How many of them, from the first, must then still be UTF-8.
 };
 
 struct Layout {
