@@ -63,7 +63,8 @@ static inline halftree_transport fork_parties(void) {
   if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0) abort();
   const int is_child = fork() == 0;
   close(ends[!is_child]);
-  return (halftree_transport){send_all, receive_some, &ends[is_child], is_child, "example", 0};
+  return (halftree_transport){send_all, receive_some, &ends[is_child], is_child, "example",
+                              0,        NULL};
 }
 
 /* The child's exit status. */

@@ -14,6 +14,10 @@ class halftree_job::Output final : public file::Sink {
     if (buffer == nullptr && function == nullptr) throw BadInput("an argument is NULL");
   }
 
+  Bytes room() const {
+    return buffer_ != nullptr ? bytes_at(buffer_->data, buffer_->capacity) : Bytes();
+  }
+
   void rewind() {
     if (buffer_ != nullptr) buffer_->size = 0;
   }
@@ -38,7 +42,22 @@ class halftree_job::Output final : public file::Sink {
 
 jobs::Request halftree_job::request() {
   if (mistake) std::rethrow_exception(mistake);
-  for (const auto& output : outputs) output->rewind();
+  std::vector<Bytes> used;
+  for (const auto& [option, values] : described.given) {
+    for (const file::Source& value : values) used.push_back(value.bytes.value_or(Bytes()));
+  }
+  for (const auto& output : outputs) {
+    const Bytes room = output->room();
+    const auto overlaps = [&](Bytes other) {
+      return std::less()(
+          std::max(room.data(), other.data(), std::less()),
+          std::min(room.data() + room.size(), other.data() + other.size(), std::less()));
+    };
+    if (std::ranges::any_of(used, overlaps))
+      throw BadInput("an output's buffer overlaps an input or another output; give each its own");
+    used.push_back(room);
+    output->rewind();
+  }
   described.scope.stop = stop.get_token();
   return described;
 }
@@ -151,6 +170,10 @@ void halftree_job_transport(halftree_job* job, const halftree_transport* transpo
                       [lent](MutableBytes into) {
                         return lent.receive(lent.context, into.data(), into.size());
                       },
+                  .release =
+                      [lent] {
+                        if (lent.release != nullptr) lent.release(lent.context);
+                      },
                   .listens = lent.listens != 0,
                   .name = lent.peer != nullptr ? lent.peer : ""});
     if (lent.buffer_bytes > 0) job->loan->buffer_bytes = lent.buffer_bytes;
@@ -176,9 +199,12 @@ halftree_status halftree_job_run(halftree_job* job, halftree_error* error) {
   });
 }
 
-void halftree_job_cancel(halftree_job* job) { job->stop.request_stop(); }
+void halftree_job_cancel(halftree_job* job) {
+  if (job != nullptr) job->stop.request_stop();
+}
 
 void halftree_job_reload(halftree_job* job) {
+  if (job == nullptr) return;
   const std::lock_guard lock(job->ordering);
   job->wants_reload = true;
   job->ordered.notify_all();

@@ -35,7 +35,7 @@ halftree_status halftree_keys_generate(const halftree_shape* shape, size_t count
                                        halftree_error* error) {
   using namespace halftree;  // NOLINT(google-build-using-namespace)
   return guarded(error, [&] {
-    required(pair) = pair[1] = nullptr;
+    std::fill_n(&required(pair), 2, nullptr);
     SecretVector<Index> copy;
     auto halves = KeyRing::deal(
         {required(shape).is_comparison != 0 ? fss::Function::comparison : fss::Function::point,

@@ -83,6 +83,12 @@ TEST_CASE("A job that is described wrongly fails at its run, and names no flag",
   CHECK(deal({{"bits", "8"}, {"colour", "red"}}) == "2 this job has no option `colour`");
   CHECK(deal({{"bits", "8"}, {"force", "no"}}) == "2 `force` takes no value");
   CHECK(deal({{"bits", "8"}, {"out", "k"}}) == "2 `out` is given more than once");
+  CHECK(Job("oprf-query", {{"connect", "127.0.0.1:1"}}).output("pin", out).run() ==
+        "2 `pin` is no output, and takes no buffer");
+  CHECK(Job("keygen", {{"kind", "mask"}}).output("out", out).output("out.7", out).run() ==
+        "2 this run has no output `out`.7");
+  CHECK(halftree_keys_generate(nullptr, 0, nullptr, nullptr, 0, nullptr, nullptr) ==
+        HALFTREE_BAD_INPUT);
   CHECK(deal({{nullptr, "8"}}) == "2 an argument is NULL");
   CHECK(Job("dpf-gen").input("bits", "8").run() == "2 `bits` takes text, not bytes");
   CHECK(Job("avc-open").input("state", "").run() == "2 `state` takes a path, not bytes");
@@ -138,6 +144,15 @@ TEST_CASE("A buffer is never overrun, and tells what it needed", "[api]") {
   CHECK(Job("inspect").input("file", {room.data(), buffer.size}).output("out", report).run() ==
         kOk);
   CHECK(report.starts_with("kind: mask-key"));
+
+  Job in_place("inspect");
+  halftree_job_output(in_place.get(), "out", &buffer);
+  CHECK(in_place.input("file", {&room[999], 1}).run().starts_with("2 an output's buffer overlaps"));
+  CHECK(Job("combine", {{"group", "u8"}})
+            .input("a", report)
+            .input("b", report)
+            .run()
+            .ends_with("give one from each party"));
 }
 
 TEST_CASE("A job is cancelled while it waits, and while it works", "[api]") {

@@ -40,8 +40,9 @@ typedef struct halftree_error {
 /* Such as "0.2.0". */
 const char* halftree_version(void);
 
-/* Room for an output. `size` is how much the library has written, or would have if it had fitted.
- * If that is more than `capacity`, the call fails with HALFTREE_BAD_INPUT. */
+/* Room for an output, which overlaps no other. `size` is how much the library has written. If that
+ * would pass `capacity`, the call fails with HALFTREE_BAD_INPUT, and `size` is what is needed or,
+ * for a job, a lower bound on that. */
 typedef struct halftree_buffer {
   void* data;
   size_t capacity;
@@ -92,6 +93,9 @@ typedef struct halftree_transport {
   int listens;         /* Whether this side stands for the one that listens, and so is party 0. */
   const char* peer;    /* For a client: the name under which its server is remembered. */
   size_t buffer_bytes; /* What it holds on the way here before `send` waits, or 0 for 64,000. */
+  /* NULL, or is called once the job is done with the transport. A PSI client that will close it
+   * must do so here: the time of the look-up that follows would tell its server of the matches. */
+  void (*release)(void* context);
 } halftree_transport;
 
 void halftree_job_transport(halftree_job* job, const halftree_transport* transport);
@@ -128,8 +132,8 @@ void halftree_job_reload(halftree_job* job);
 /* ---- Streams ------------------------------------------------------------------------------------
  *
  * Correlations or triples that are pulled: one session, and then the next n, any number of times.
- * The two sides may cut their pulls differently. After any failure but HALFTREE_BAD_INPUT, the
- * stream stays failed, and all that it has given is void.
+ * The two sides pull the same total, cut as each likes, and a pull may wait for the peer's. After
+ * any failure but HALFTREE_BAD_INPUT, the stream stays failed, and all that it has given is void.
  */
 typedef struct halftree_stream halftree_stream;
 

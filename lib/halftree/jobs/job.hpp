@@ -29,6 +29,7 @@ struct Option {
     kInput = 4,                   ///< It is read: a file, which no output may then be, or bytes.
     kPositional = 8 | kRequired,  ///< A command line gives it with no flag.
     kInPlace = 16 | kInput,       ///< It is also written, and so must be a file.
+    kOutput = 32,                 ///< It is written: a file, or a sink.
   };
 
   std::string name;

@@ -63,6 +63,8 @@ void KeyRing::evaluate(const Points& points, MutableBytes shares) {
 
 std::array<std::string, 2> KeyRing::stamps(const Points& points) const {
   const auto* const range = std::get_if<Range>(&points);
+  if (range != nullptr && !within_domain(range->first, range->count, parameters_.shape.bits()))
+    throw BadInput("the range passes the end of the domain");
   crypto::SystemRandom random;
   Answer answer({.over = range != nullptr ? Question::Over::range : Question::Over::points},
                 parameters_, {}, random);

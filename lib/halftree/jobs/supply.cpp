@@ -65,7 +65,8 @@ Supply::Supply(Job job, Request request) : state_(new State{request.scope}) {
   call.attempt([&] {
     channel::Session& session = *(state_->session = &call.peer().meet(asked.hello));
     if (ask == triples_asked) {
-      state_->triples.emplace(session, asked.request);
+      const Block id = crypto::block_of(session.next_id("file"));  // As a peer's file has.
+      state_->triples.emplace(id, silent::Stream(session, asked.request));
     } else {
       state_->records.emplace(session, asked.request, asked.is_random_ot);
     }

@@ -24,7 +24,7 @@ from ._errors import BadInput, PeerError, respell
 from ._file import BYTES, PATHS, File, Otherwise, octets
 
 LOG = logging.getLogger("halftree")
-LEVELS = (logging.DEBUG, logging.INFO, logging.ERROR)
+LEVELS = (logging.DEBUG, logging.WARNING, logging.ERROR)
 
 POLL_SECONDS = 0.1  # A signal that lands on another thread does not end a wait.
 GRACE_SECONDS = (
@@ -45,6 +45,7 @@ class Job:
 
     def __init__(self, name: str, options: Mapping[str, Any], party: int | None = None) -> None:
         """`party` is this side's over a transport, if its role settles that."""
+        self.name = name
         self.handle = ctypes.c_void_p()
         self.address: str | None = None
         self.cleanup = ExitStack()
@@ -166,12 +167,18 @@ class Job:
             ctypes.memmove(into, data, len(data))
             return len(data)
 
+        # A later close would show a PSI server how long the look-up took.
+        def release() -> None:
+            if self.name == "psi-query":
+                self._shut_socket()
+
         lent = _native.Transport(
             send=self._callback(_native.Write, send, 1),
             receive=self._callback(_native.Read, receive, 0),
             listens=party == 0,
             peer=_native.text(options.pop("peer", "")),
             buffer_bytes=options.pop("buffer_bytes", 0),
+            release=self._callback(_native.Release, release),
         )
         _native.job_transport(self.handle, lent)
 
@@ -247,10 +254,14 @@ class Job:
             if self._is_closed:
                 return
             _native.job_cancel(self.handle)
-            if self._socket is not None and self._worker:
-                # Only this wakes a recv. SSLSocket's own would let later data go in the clear.
-                with suppress(OSError):
-                    socket.socket.shutdown(self._socket, socket.SHUT_RDWR)
+            if self._worker:
+                self._shut_socket()  # Only this wakes a recv.
+
+    def _shut_socket(self) -> None:
+        """SSLSocket's own shutdown would let later data go in the clear."""
+        if self._socket is not None:
+            with suppress(OSError):
+                socket.socket.shutdown(self._socket, socket.SHUT_RDWR)
 
     def abandon(self) -> None:
         self.cancel()

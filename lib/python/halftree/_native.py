@@ -11,6 +11,7 @@ from ._errors import BY_STATUS, BadInput, respell
 
 Write = ctypes.CFUNCTYPE(c_int, c_void_p, c_void_p, c_size_t)
 Read = ctypes.CFUNCTYPE(c_size_t, c_void_p, c_void_p, c_size_t)
+Release = ctypes.CFUNCTYPE(None, c_void_p)
 Say = ctypes.CFUNCTYPE(None, c_void_p, c_int, c_char_p)
 Progress = ctypes.CFUNCTYPE(None, c_void_p, c_char_p, c_double, c_double)
 Listening = ctypes.CFUNCTYPE(None, c_void_p, c_char_p)
@@ -28,6 +29,7 @@ class Transport(ctypes.Structure):
         ("listens", c_int),
         ("peer", c_char_p),
         ("buffer_bytes", c_size_t),
+        ("release", Release),
     )
 
 

@@ -81,6 +81,14 @@ def test_triples(both):
     assert 150 < c.sum() < 350
 
 
+def test_a_stream_of_triples_pairs_with_the_commands_file(listener):
+    process, address = listener("triple-gen --count 1000 --out theirs")
+    ours = pull(halftree.triple_stream, [3, 997], "abc", count=1000, connect=address)[1:]
+    assert process.wait() == 0
+    a, b, c = (own ^ export("theirs", part=name) for own, name in zip(ours, "abc", strict=True))
+    assert np.array_equal(a & b, c)
+
+
 def test_chosen_messages(both):
     random = np.random.default_rng(1)
     m0, m1 = random.integers(0, 256, (2, 501, 300), np.uint8)

@@ -53,7 +53,7 @@ void CellReader::observe(std::string_view cell, uint64_t line) {
   const char* const what = form_.kind == Kind::date ? "order of day and month" : "decimal mark";
   if (const uint64_t other = told_ ? only_[*told_ == Way::first ? 1 : 0] : 0; other && either_) {
     throw Misread("line ", other, " has another ", what, " than was given, so line ", either_,
-                  " has two readings; correct the flag, or write all alike");
+                  " has two readings; correct `date-order` or `decimal`, or write all alike");
   }
   if (only_[0] && only_[1] && either_) {
     throw Misread("lines ", only_[0], " and ", only_[1], " differ in their ", what, ", so line ",

@@ -5,9 +5,6 @@
 namespace halftree::net {
 namespace {
 
-// No protocol sends so much that its peer has not asked for.
-constexpr size_t kMostInbound = size_t{1} << 30;
-
 [[noreturn]] void report_cut() {
   throw PeerError("the connection was cut: the transport has ended or failed");
 }
@@ -56,8 +53,9 @@ void LentConduit::take_frame(Lock& lock) {
     credit_ += frame.value;
     return;
   }
+  // A peer gets ahead by a channel's window, or by a message like one that it crosses.
   if (frame.type != FrameType::data || frame.value > window_ - owed_ ||
-      inbound_.size() > kMostInbound)
+      inbound_.size() > 2 * (kWindowBytes + largest_sent_))
     throw PeerError("the peer broke the protocol: it sent a frame that is out of bounds");
 
   for (size_t left = frame.value; left > 0;) {
@@ -96,6 +94,7 @@ void LentConduit::write(Bytes head, Bytes body) {
   constexpr size_t kMostPayload = size_t{256} << 10;
   while (!head.empty() || !body.empty()) {
     Lock lock(mutex_);
+    largest_sent_ = std::max(largest_sent_, body.size());
     // A frame waits for a fair share of the window, so that frames stay few.
     const size_t wanted = std::min({head.size() + body.size(), peer_window_ / 4, kMostPayload});
     while (credit_ < wanted || ended_) await_frame(lock);
@@ -119,13 +118,15 @@ void LentConduit::read(MutableBytes into) {
 }
 
 void LentConduit::close() {
-  if (!send_frame(FrameType::close, 0)) return;
-  Lock lock(mutex_);
-  while (!ended_) await_frame(lock);
+  if (send_frame(FrameType::close, 0)) {
+    for (Lock lock(mutex_); !ended_;) await_frame(lock);
+  }
+  std::exchange(loan_.release, [] {})();
 }
 
 void LentConduit::abandon(Fault fault) {
   send_frame(FrameType::close, static_cast<uint32_t>(fault));
+  std::exchange(loan_.release, [] {})();
 }
 
 void LentConduit::require_open() {

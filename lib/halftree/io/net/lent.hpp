@@ -21,6 +21,7 @@ struct Loan {
 
   std::function<bool(Bytes)> send;              ///< All of them, or it returns false.
   std::function<size_t(MutableBytes)> receive;  ///< Some, or 0 at the end or on failure.
+  std::function<void()> release = [] {};        ///< Is told when neither is needed any more.
   size_t buffer_bytes = 64'000;  ///< What it holds on the way here before the peer's `send` waits.
   bool listens = false;          ///< Whether this side counts as the one that listens.
   std::string name;              ///< The peer's, under which its key and serial are remembered.
@@ -60,6 +61,7 @@ class LentConduit final : public Conduit {
   size_t credit_ = 0;  // How much more may be sent.
   size_t peer_window_ = 0;
   size_t owed_ = 0;  // Received, and not yet credited.
+  size_t largest_sent_ = 0;
   std::exception_ptr ended_;
 };
 

@@ -57,7 +57,7 @@ Owned<SSL_SESSION, SSL_SESSION_free> make_session(SSL* ssl, const ChannelKey& ke
   }
   if (ERR_GET_REASON(error) == SSL_R_SSLV3_ALERT_CERTIFICATE_EXPIRED) {
     throw PeerError(
-        "the client says that the server's certificate has expired; renew it, and send SIGHUP");
+        "the client says that the server's certificate has expired; renew it, and reload");
   }
   if (verdict != X509_V_OK) {
     throw PeerError("the server is not authenticated: its certificate is refused (",

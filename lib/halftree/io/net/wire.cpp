@@ -61,7 +61,7 @@ std::string_view cause_of_close(uint32_t value) {
       "the peer closed the connection before the run was over",
       "the peer gave up: a check failed on its side; see its message",
       "the peer gave up: it was given bad input; see its message",
-      "the peer gave up: its disk or system failed; see its message",
+      "the peer gave up: it was cancelled, or its disk or system failed; see its message",
       "the peer gave up: it could not go on with this side; see its message",
       "the server's limit on a connection's time has passed (`max-time`); use a faster line, or "
       "ask the server's operator to raise it",

@@ -148,7 +148,8 @@ Job triple_gen() {
           {"count", "N", "How many triples, up to 2^39", Option::kRequired},
           {"method", "METHOD", "cot, or the experimental foleage, which makes a seed", 0, "cot"},
           {"compress", "", "Write the COTs' seed for pcg-expand instead"},
-          {"out", "FILE", "Write to FILE; a dealer of FOLEAGE writes FILE.0 and FILE.1"},
+          {"out", "FILE", "Write to FILE; a dealer of FOLEAGE writes FILE.0 and FILE.1",
+           Option::kOutput},
           base_ot_option(),
       } + foleage_options() +
           link_options(Station::equal),

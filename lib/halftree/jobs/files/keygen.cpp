@@ -45,7 +45,7 @@ Job keygen() {
               {"kind", "", "psi or oprf, for a server; or channel or mask, which two parties share",
                Option::kPositional},
               {"out", "FILE", "Write the key to FILE, and a server's public key to FILE.pub",
-               Option::kRequired},
+               Option::kRequired | Option::kOutput},
           },
           run};
 }

@@ -69,9 +69,11 @@ std::string names_of(const ShareReader& a, const ShareReader& b) {
   return concat(a.input().name(), " and ", b.input().name());
 }
 
-std::optional<file::Identity> identity_of(const file::Input& input) {
-  return input.descriptor() != nullptr ? file::identity_of(input.descriptor()->get())
-                                       : std::nullopt;
+bool are_one(const file::Input& a, const file::Input& b) {
+  if (a.descriptor() == nullptr || b.descriptor() == nullptr)
+    return !a.window().empty() && a.window().data() == b.window().data();
+  const auto identity = file::identity_of(a.descriptor()->get());
+  return identity && identity == file::identity_of(b.descriptor()->get());
 }
 
 // None is the bytes of records.
@@ -148,7 +150,7 @@ void run(Call& call) {
   const Format in = takes_bytes ? Format::raw : share_format_from(call);
   ShareReader a(std::move(first), in, takes_bytes);
   ShareReader b(std::move(second), in, takes_bytes);
-  if (const auto identity = identity_of(a.input()); identity && identity == identity_of(b.input()))
+  if (are_one(a.input(), b.input()))
     throw BadInput(names_of(a, b), " are one file; give one from each party");
   const GroupOrBytes named = group_from(call, a, b);
   const arith::Group group = named.value_or(arith::Group::parse("xor8"));

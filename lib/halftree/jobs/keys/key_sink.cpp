@@ -62,9 +62,10 @@ void PairOutputs::write(const std::array<fss::MultiKey, 2>& keys, Block id) cons
 Options KeySink::options() {
   return {
       {"out", "PREFIX",
-       "Write PREFIX.0 and PREFIX.1, or with no dealer that one file (default: print text)"},
-      {"out0", "FILE", "Write party 0's keys to FILE"},
-      {"out1", "FILE", "Write party 1's keys to FILE"},
+       "Write PREFIX.0 and PREFIX.1, or with no dealer that one file (default: print text)",
+       Option::kOutput},
+      {"out0", "FILE", "Write party 0's keys to FILE", Option::kOutput},
+      {"out1", "FILE", "Write party 1's keys to FILE", Option::kOutput},
   };
 }
 

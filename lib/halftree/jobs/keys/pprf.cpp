@@ -148,20 +148,21 @@ Job pprf_gen() {
           "Make a key of a puncturable pseudorandom function",
           {
               {"bits", "N", "The domain is 0 to 2^N - 1, for N from 1 to 128", Option::kRequired},
-              {"out", "KEY", "Write the key to KEY", Option::kRequired},
+              {"out", "KEY", "Write the key to KEY", Option::kRequired | Option::kOutput},
           },
           generate};
 }
 
 Job pprf_puncture() {
-  return {"pprf-puncture",
-          "Make the key that gives every value but one",
-          {
-              key_option("A key from pprf-gen"),
-              {"input", "FILE", "The point to leave out", Option::kInput, "-"},
-              {"out", "KEY2", "Write the punctured key to KEY2", Option::kRequired},
-          },
-          puncture};
+  return {
+      "pprf-puncture",
+      "Make the key that gives every value but one",
+      {
+          key_option("A key from pprf-gen"),
+          {"input", "FILE", "The point to leave out", Option::kInput, "-"},
+          {"out", "KEY2", "Write the punctured key to KEY2", Option::kRequired | Option::kOutput},
+      },
+      puncture};
 }
 
 Job pprf_eval() {

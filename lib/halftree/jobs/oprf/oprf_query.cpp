@@ -34,6 +34,9 @@ void expect_named_key(const Call& call, Security security, Trust& trust) {
 // That, or else the one that this address had at first.
 void expect_key(Call& call, Security security, Trust& trust) {
   if (call.has("public-key") || call.has("pin")) return expect_named_key(call, security, trust);
+  if (!Scope::current().state_folder)
+    throw BadInput(
+        "nothing holds the server to one key; give `public-key` or `pin`, or a state folder");
   trust.expect_pinned(Trust::pin_for(call.peer().name()));
 }
 
@@ -183,7 +186,8 @@ Job oprf_query() {
                    Option::kInput},
                   {"pin", "FILE", "The same, but FILE is written on first use", Option::kInPlace},
                   {"prepare", "N", "Only do the offline work for N inputs, up to 2^20"},
-                  {"state", "FILE", "Where `prepare` keeps that work, and a later query spends it"},
+                  {"state", "FILE", "Where `prepare` keeps that work, and a later query spends it",
+                   Option::kOutput},
                   base_ot_option(),
               } +
               link_options(Station::client),

@@ -107,7 +107,8 @@ Job avc_commit() {
               {"leaves", "N", "How many messages, from 2 to 2^26", Option::kRequired},
               {"trees", "T", "Commit to T such vectors at once", 0, "1"},
               level_option(),
-              {"out", "PREFIX", "Write PREFIX.com, and the secret PREFIX.state", Option::kRequired},
+              {"out", "PREFIX", "Write PREFIX.com, and the secret PREFIX.state",
+               Option::kRequired | Option::kOutput},
           },
           commit};
 }

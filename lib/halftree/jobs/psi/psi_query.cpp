@@ -181,30 +181,33 @@ Job psi_query() {
               } +
               Pins::options() +
               Options{
-                  {"save", "FILE", "Stop before the look-up, and save the query for psi-match"},
+                  {"save", "FILE", "Stop before the look-up, and save the query for psi-match",
+                   Option::kOutput},
                   {"protocol", "NAME", "vole, or the paper's ot, which moves far more", 0, "vole"},
                   base_ot_option(),
                   allow_empty_option(),
                   LabelColumn::option(),
                   count_option(),
-                  {"out", "FILE", "Write the matches to FILE (default: standard output)"},
+                  {"out", "FILE", "Write the matches to FILE (default: standard output)",
+                   Option::kOutput},
               } +
               link_options(Station::client),
           query_server};
 }
 
 Job psi_match() {
-  return {"psi-match", "Look up a saved query in an encoding, with no server",
-          Options{
-              {"file", "", "A query from psi-query `save`", Option::kPositional | Option::kInput},
-              {"encoding", "FILE", "The encoding of that time, or a later one",
-               Option::kRequired | Option::kInput},
-              {"out", "FILE", "Write the matches to FILE (default: standard output)"},
-              allow_empty_option(),
-              LabelColumn::option(),
-              count_option(),
-          } + Pins::options(),
-          match_saved};
+  return {
+      "psi-match", "Look up a saved query in an encoding, with no server",
+      Options{
+          {"file", "", "A query from psi-query `save`", Option::kPositional | Option::kInput},
+          {"encoding", "FILE", "The encoding of that time, or a later one",
+           Option::kRequired | Option::kInput},
+          {"out", "FILE", "Write the matches to FILE (default: standard output)", Option::kOutput},
+          allow_empty_option(),
+          LabelColumn::option(),
+          count_option(),
+      } + Pins::options(),
+      match_saved};
 }
 
 }  // namespace halftree::jobs

@@ -121,7 +121,7 @@ Job psi_update() {
               {"remove", "FILE", "A set of items to remove", Option::kInput},
               {"label-column", "NAME", "The column of `add` that has the labels"},
               {"serial", "N", "The next version's number (default: the Unix time, or one more)"},
-              {"patch", "FILE", "Also write a patch, for psi-patch"},
+              {"patch", "FILE", "Also write a patch, for psi-patch", Option::kOutput},
               allow_empty_option(),
               out_option(),
           } + set_options() +

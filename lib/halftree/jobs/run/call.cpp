@@ -43,7 +43,7 @@ Options common_options() {
   return {
       {"force", "", "Let an output replace a key, or lie where it cannot be private"},
       {"threads", "N", "Use up to N threads (default: all cores)"},
-      {"stats", "FILE", "Write time, traffic and memory as JSON"},
+      {"stats", "FILE", "Write time, traffic and memory as JSON", Option::kOutput},
   };
 }
 
@@ -72,6 +72,8 @@ Call::Call(const Job& job, Request request)
   if (loan_ != nullptr && !declares("timeout"))
     throw BadInput(job.name, " has no peer, and takes no transport");
   for (const Option& option : options()) {
+    if (has_sinks(option.name) && !option.is(Option::kOutput))
+      throw BadInput(option_name(option.name), " is no output, and takes no buffer");
     const bool is_lent = loan_ != nullptr && (option.name == "listen" || option.name == "connect");
     if (option.is(Option::kRequired) && !is_lent) (void)text(option.name);
   }
@@ -92,6 +94,10 @@ void Call::finish() {
 // Whatever can fail comes before the names are final, the last messages on standard error included.
 void Call::publish() {
   if (!has_served_) Scope::check();
+  for (const auto& sink : sinks_) {
+    if (std::ranges::none_of(outputs_, [&](const auto& one) { return one->name() == sink.first; }))
+      throw BadInput("this run has no output ", sink.first);
+  }
   std::vector<file::Output*> files;
   for (const auto& output : outputs_) {
     output->sync();

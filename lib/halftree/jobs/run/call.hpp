@@ -1,6 +1,7 @@
 // One run of a job, and the promises that every job makes about its files.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -22,7 +23,9 @@ using file::Secrecy;
 enum class Content : uint8_t { text, binary };
 
 /// The usual `out`, which Call::open_output reads.
-inline Option out_option() { return {"out", "FILE", "Write to FILE (default: standard output)"}; }
+inline Option out_option() {
+  return {"out", "FILE", "Write to FILE (default: standard output)", Option::kOutput};
+}
 
 class Call : public Arguments {
  public:
@@ -57,7 +60,8 @@ class Call : public Arguments {
 
   /// Whether `option` names sinks of the caller's, and no file.
   bool has_sinks(std::string_view option) const {
-    return !sinks_.empty() && has(option) && text(option) == option_name(option);
+    return std::ranges::any_of(
+        sinks_, [&](const auto& sink) { return sink.first.starts_with(option_name(option)); });
   }
 
   /// Keeps later outputs off a file that only some runs read.

@@ -23,7 +23,10 @@ class Peer {
   /// For jobs with no roles of their own, where the side that listens is party 0.
   ///@{
   unsigned party() const { return link_.listens ? 0 : 1; }
-  channel::Role role() const { return {party(), {"`listen`", "`connect`"}, "the option"}; }
+  channel::Role role() const {
+    if (link_.loan != nullptr) return {party(), {"0", "1"}, "a transport as party"};
+    return {party(), {"`listen`", "`connect`"}, "the option"};
+  }
   ///@}
 
   /// Listens or connects, and exchanges hellos. Call it once.

@@ -1,6 +1,5 @@
 // What an OPRF client and its server say to each other around the two phases. The server shows its
-// public key, and then serves requests until the client is done. halftree-wire-servers(5) has the
-// bytes.
+// public key, and then serves requests until the client is done.
 #pragma once
 
 #include "halftree/blocks/ot/base_ot.hpp"

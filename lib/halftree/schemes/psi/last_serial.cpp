@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "halftree/core/base/number.hpp"
+#include "halftree/core/base/scope.hpp"
 #include "halftree/io/file/output.hpp"
 #include "halftree/io/file/state_folder.hpp"
 
@@ -48,8 +49,8 @@ LastSerial::LastSerial(const PublicKey& key, std::string address,
     records_.push_back({path, version_in(path)});
   };
   try {
-    read_in(file::state_folder("serials"));
-  } catch (const Error& error) {
+    if (Scope::current().state_folder) read_in(file::state_folder("serials"));
+  } catch (const SystemError& error) {
     trouble_ = error.what();
   }
   if (cache) read_in(*cache);
