@@ -200,7 +200,7 @@ void inspect_avc(file::ContainerReader& container, unsigned /*threads*/, Report&
   } else {
     std::string hidden;
     for (const uint32_t index : avc::read_opening(container).hidden)
-      hidden += (hidden.empty() ? "" : ",") + std::to_string(index);
+      hidden += concat(hidden.empty() ? "" : ",", index);
     report.push_back({"hidden", hidden});
   }
 }
