@@ -12,6 +12,23 @@ struct halftree_keys {
 
 namespace {
 
+// It goes on counting once its buffer is full.
+class FillingSink final : public halftree::file::Sink {
+ public:
+  explicit FillingSink(halftree_buffer& buffer) : buffer_(buffer) { buffer_.size = 0; }
+
+  void write(std::initializer_list<halftree::Bytes> pieces) override {
+    for (const halftree::Bytes piece : pieces) {
+      buffer_.size += piece.size();
+      if (buffer_.size <= buffer_.capacity)
+        halftree::copy_bytes(bytes_at(buffer_.data, buffer_.size).last(piece.size()).data(), piece);
+    }
+  }
+
+ private:
+  halftree_buffer& buffer_;
+};
+
 // A point of C's needs less alignment than an Index, so a list is copied if it has less.
 std::span<const Index> indices_of(const halftree_point* list, size_t count,
                                   halftree::SecretVector<Index>& copy) {
@@ -59,9 +76,9 @@ halftree_status halftree_keys_read(const void* data, size_t size, halftree_keys*
 halftree_status halftree_keys_write(const halftree_keys* keys, halftree_buffer* file,
                                     halftree_error* error) {
   return guarded(error, [&] {
-    halftree::file::MemorySink sink;
+    FillingSink sink(required(file));
     required(keys).ring.write(sink);
-    fill(file, sink.bytes);
+    room_in(*file, file->size);
   });
 }
 
