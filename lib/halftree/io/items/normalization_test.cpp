@@ -1,4 +1,4 @@
-// The known answers are those of Python's unicodedata. cli/support/set_reader_test.py holds random
+// The known answers are those of Python's unicodedata. cli/commands/set_reader_test.py holds random
 // texts to it as well.
 #include "halftree/io/items/normalization.hpp"
 
