@@ -14,7 +14,7 @@ namespace {
 
 spdlog::level::level_enum spdlog_level(Observer::Level level) {
   if (level == Observer::Level::error) return spdlog::level::err;
-  return level == Observer::Level::note ? spdlog::level::info : spdlog::level::debug;
+  return level == Observer::Level::detail ? spdlog::level::debug : spdlog::level::info;
 }
 
 }  // namespace

@@ -105,7 +105,12 @@ void halftree_job_transport(halftree_job* job, const halftree_transport* transpo
  * refused if its safety rests on remembering: a server's key or serial, or what is spent. */
 void halftree_job_folders(halftree_job* job, const char* temporary, const char* state);
 
-typedef enum halftree_level { HALFTREE_DETAIL, HALFTREE_NOTE, HALFTREE_ERROR } halftree_level;
+typedef enum halftree_level {
+  HALFTREE_DETAIL,
+  HALFTREE_NOTE,
+  HALFTREE_WARNING,
+  HALFTREE_ERROR
+} halftree_level;
 
 /* Any function may be NULL. They are called one at a time, on any of the job's threads. */
 typedef struct halftree_observer {

@@ -24,7 +24,7 @@ from ._errors import BadInput, PeerError, respell
 from ._file import BYTES, PATHS, File, Otherwise, octets
 
 LOG = logging.getLogger("halftree")
-LEVELS = (logging.DEBUG, logging.WARNING, logging.ERROR)
+LEVELS = (logging.DEBUG, logging.INFO, logging.WARNING, logging.ERROR)
 
 POLL_SECONDS = 0.1  # A signal that lands on another thread does not end a wait.
 GRACE_SECONDS = (

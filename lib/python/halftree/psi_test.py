@@ -113,6 +113,11 @@ def test_bad_sets_are_refused(items, options, cause):
         psi_encode(items, key=KEY, **options)
 
 
+def test_a_guess_is_heard_with_no_set_up(python):
+    script = "import halftree as h; h.psi_encode(['Secret'], key=h.keygen('psi')[0])"
+    assert python(script).communicate()[1].endswith("in letter case too\n")
+
+
 def test_pandas_is_never_imported(python):
     script = "import sys, halftree as h; h.psi_encode([1.5], key=h.keygen('psi')[0])"
     assert python(f"{script}; print('pandas' in sys.modules)").communicate() == ("False\n", "")

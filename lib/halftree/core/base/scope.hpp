@@ -16,7 +16,8 @@ namespace halftree {
 /// Any of a job's threads may call it.
 class Observer {
  public:
-  enum class Level : uint8_t { detail, note, error };
+  /// A warning is of a guess or a weakness that the user may want to change.
+  enum class Level : uint8_t { detail, note, warning, error };
   enum class Order : uint8_t { none, reload, stop };
 
   struct Step {

@@ -83,14 +83,16 @@ std::string Rule::name() const {
   return names;
 }
 
-std::string Rule::description() const {
-  const auto is_exact = [](const Form& form) {
+bool Rule::has_exact_text() const {
+  return std::ranges::any_of(forms, [](const Form& form) {
     return form.kind == Kind::text && !form.steps.joins_spellings();
-  };
-  return concat("the items are of the kind ", name(),
-                std::ranges::any_of(forms, is_exact)
-                    ? "; text matches only if it is spelled alike, in letter case too"
-                    : "");
+  });
+}
+
+std::string Rule::description() const {
+  return concat(
+      "the items are of the kind ", name(),
+      has_exact_text() ? "; text matches only if it is spelled alike, in letter case too" : "");
 }
 
 }  // namespace halftree::items

@@ -63,6 +63,9 @@ struct Rule {
   /// The forms' names, between commas.
   std::string name() const;
 
+  /// Whether a column is text that matches only as it is spelled.
+  bool has_exact_text() const;
+
   /// What each side is told of it.
   std::string description() const;
 

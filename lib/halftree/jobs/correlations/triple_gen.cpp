@@ -48,7 +48,7 @@ std::optional<Foleage> foleage_from(const Call& call, uint64_t count) {
 }
 
 void warn_of(const Foleage& ring) {
-  log::note(ring.is_insecure() ? "these FOLEAGE parameters are insecure; protect nothing with them"
+  log::warn(ring.is_insecure() ? "these FOLEAGE parameters are insecure; protect nothing with them"
                                : "FOLEAGE is experimental, and no level of security is claimed for "
                                  "it; `method` cot is the safe choice");
 }

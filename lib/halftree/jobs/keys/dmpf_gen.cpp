@@ -127,7 +127,7 @@ void run(Call& call) {
   outputs.require_room(shape.key_bytes());
 
   if (has_keywords && bits < kAmpleKeywordBits) {
-    log::note("with `bits` ", bits, ", a search of S keywords finds about S * ", function.size(),
+    log::warn("with `bits` ", bits, ", a search of S keywords finds about S * ", function.size(),
               " / 2^", bits, " false matches");
   }
 

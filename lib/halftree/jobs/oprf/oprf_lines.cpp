@@ -156,7 +156,7 @@ void OprfLines::check(const Row& row) const {
   }
   if (row.role == Row::Role::item && function_ == Function::raw) parse_raw(row.item);
   if (row.line == 1 && set_.table().is_list() && row.text.find('\r') != std::string_view::npos) {
-    log::note(set_.file().name(), " has a carriage return inside line 1; only a line feed ends a ",
+    log::warn(set_.file().name(), " has a carriage return inside line 1; only a line feed ends a ",
               "line, unless `kind` is given");
   }
 }

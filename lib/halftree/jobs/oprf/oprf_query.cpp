@@ -143,7 +143,7 @@ void spend(Call& call) {
                    "; leave that out, or prepare again");
   }
   if (!call.has("security") && state.security() != Security::malicious) {
-    log::note(path,
+    log::warn(path,
               " was prepared in half-malicious mode, so the server's answers are not checked");
   }
   Trust trust;

@@ -112,7 +112,7 @@ void run(Call& call) {
       output, destination, key, {common.rule, common.longest_label, pass}, choices, room);
   if (base) destination.require_fresh(manifest, *base);
   progress.erase();
-  if (!common.has_macs) log::note("the parts have no MACs, and are signed on your word (`force`)");
+  if (!common.has_macs) log::warn("the parts have no MACs, and are signed on your word (`force`)");
   log::note(common.shards, common.shards == 1 ? " part; " : " parts; ", manifest.count,
             " encoded, digest ", to_hex(manifest.digest()));
 }

@@ -113,7 +113,7 @@ void query_server(Call& call) {
     psi::require_current(*encoding, current);
   }
   last.raise(current.version(), [](std::string_view cause) {
-    log::note("the server's serial is not remembered: ", cause);
+    log::warn("the server's serial is not remembered: ", cause);
   });
   call.end_setup();
   const psi::Manifest& manifest = encoding ? encoding->manifest() : current;

@@ -102,7 +102,7 @@ void Call::publish() {
   for (const auto& output : outputs_) {
     output->sync();
     files.push_back(output.get());
-    if (output->is_exposed()) log::note("other users can read ", output->name());
+    if (output->is_exposed()) log::warn("other users can read ", output->name());
   }
   const bool has_peer = peer_ && peer_->is_present();
   if (has_peer) peer_->confirm_written();

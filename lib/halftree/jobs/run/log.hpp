@@ -21,4 +21,9 @@ void note(const Parts&... parts) {
   write(Level::note, concat(parts...));
 }
 
+template <class... Parts>
+void warn(const Parts&... parts) {
+  write(Level::warning, concat(parts...));
+}
+
 }  // namespace halftree::jobs::log

@@ -86,7 +86,7 @@ SetRequest set_request(const Arguments& arguments, const std::optional<std::stri
       .table = table_of(arguments),
       .keeps_missing = arguments.has("keep-missing"),
       .locale = locale_of(arguments),
-      .notify = [](const std::string& message) { log::note(message); }};
+      .notify = [](const std::string& message) { log::warn(message); }};
   if (arguments.declares("temp-dir")) request.temp_dir = arguments.optional_text("temp-dir");
 
   if (label_column) {

@@ -3,6 +3,7 @@
 #include "halftree/io/items/ascii.hpp"
 #include "halftree/io/items/unicode.hpp"
 #include "halftree/io/items/words.hpp"
+#include "halftree/jobs/run/log.hpp"
 
 namespace halftree::jobs {
 namespace {
@@ -137,7 +138,10 @@ void SetReader::finish() {
 }
 
 void SetReader::explain() {
-  if (!description_.empty()) file_.note(std::exchange(description_, {}));
+  const bool has_caveat = description_ != rule_.description() || rule_.has_exact_text();
+  if (!description_.empty())
+    log::write(has_caveat ? log::Level::warning : log::Level::note,
+               std::exchange(description_, {}));
   if (misfit_rows_ == 0 || !has_finished_) return;
   std::string lines;
   for (const uint64_t line : misfit_lines_) lines += concat(lines.empty() ? "" : ", ", line);
