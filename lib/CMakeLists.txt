@@ -40,8 +40,8 @@ list(FILTER job_sources INCLUDE REGEX "/(jobs|items)/")
 set_source_files_properties(${job_sources} PROPERTIES COMPILE_OPTIONS -fstack-protector-strong)
 
 # These are slow to compile, and run once.
-set_property(SOURCE halftree/jobs/run/report.cpp halftree/jobs/all_bench.cpp
-             APPEND PROPERTY COMPILE_OPTIONS -O1)
+set_source_files_properties(halftree/jobs/run/report.cpp halftree/jobs/all_bench.cpp PROPERTIES
+  COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 
 # Only these files see instructions beyond the baseline.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
