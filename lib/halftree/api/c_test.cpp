@@ -187,7 +187,7 @@ TEST_CASE("Protocols that send both ways at once run on a small transport", "[ap
     lines += concat(i % 1024, "\n");
   testing::Pipes pipes(64'000);
   std::array<std::string, 2> files;
-  const auto run = [&, name = name, options = options](unsigned side) {
+  const auto run = [&](unsigned side) {
     Job job(name, options);
     if (name != std::string("triple-gen")) job.input("input", lines);
     return job.output("out", files[side]).over(pipes, side).run();

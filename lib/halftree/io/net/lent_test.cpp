@@ -24,7 +24,7 @@ TEST_CASE("Two sides that send at once never fill a lent transport", "[net]") {
       GENERATE(table<size_t, size_t>({{0, 20'000}, {1000, 500}, {1'000'001, 2}}));
   const bool has_two_threads = GENERATE(false, true);
   Pipes pipes(capacity);
-  const auto run = [&, size = size, count = count](unsigned side) {
+  const auto run = [&](unsigned side) {
     LentConduit conduit(pipes.end(side));
     auto sent = std::async(has_two_threads ? std::launch::async : std::launch::deferred, [&] {
       for (size_t i = 0; i < count; ++i) conduit.send(kKind, pattern(size, side));

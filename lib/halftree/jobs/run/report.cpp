@@ -10,7 +10,7 @@ using Json = nlohmann::ordered_json;
 struct JsonOf {
   Json operator()(const Report& report) const {
     Json object = Json::object();
-    for (const Field& field : report) object[field.name] = std::visit(*this, field.value);
+    for (const NamedValue& field : report) object[field.name] = std::visit(*this, field.value);
     return object;
   }
   Json operator()(const std::vector<Report>& reports) const {
@@ -32,7 +32,7 @@ std::string to_json(const Report& report) { return dump(JsonOf{}(report), 2) + "
 
 std::string to_lines(const Report& report) {
   std::string lines;
-  for (const Field& field : report) {
+  for (const NamedValue& field : report) {
     const Json json = std::visit(JsonOf{}, field.value);
     const std::string text = dump(json, -1);
     lines += field.name + ": " + (json.is_string() ? text.substr(1, text.size() - 2) : text) + "\n";

@@ -8,10 +8,10 @@
 
 namespace halftree::jobs {
 
-struct Field;
-using Report = std::vector<Field>;
+struct NamedValue;
+using Report = std::vector<NamedValue>;
 
-struct Field {
+struct NamedValue {
   std::string name;
   std::variant<uint64_t, double, std::string, Report, std::vector<Report>> value;
 };

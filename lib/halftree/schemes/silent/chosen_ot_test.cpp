@@ -117,7 +117,7 @@ TEST_CASE("Parties that disagree on a transfer both fail, for good", "[silent]")
   }));
   std::array calls = {Call(count, length), Call(10, 4)};
   std::array<Outcome, 2> first;
-  const auto later = run_both([&, pulled = pulled](Session& session, unsigned party) {
+  const auto later = run_both([&](Session& session, unsigned party) {
     Stream cots(session, {Type::cot, static_cast<Role>(party), 100});
     cots.next<Block>(party * pulled);
     first[party] = outcome_of([&] { calls[party].play(session, cots); });

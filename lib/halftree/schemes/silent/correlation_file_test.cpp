@@ -79,11 +79,11 @@ TEST_CASE("Pulled records are those of the file, however they are cut", "[silent
   const Run run{type, first_lpn_count(type) + 1000};
   CAPTURE(run.name(), is_random_ot);
   std::array<file::MemorySink, 2> files;
-  run_both([&, is_random_ot = is_random_ot](channel::Session& session, unsigned party) {
+  run_both([&](channel::Session& session, unsigned party) {
     Records(session, run.request(party), is_random_ot).write(files[party]);
   });
   std::array<Collected, 2> pulled;
-  run_both([&, is_random_ot = is_random_ot](channel::Session& session, unsigned party) {
+  run_both([&](channel::Session& session, unsigned party) {
     Records records(session, run.request(party), is_random_ot);
     pulled[party].delta = copy_of(records.delta());
     for (size_t size = 1 + party; records.stream().left() > 0; size = 3 * size + 1) {

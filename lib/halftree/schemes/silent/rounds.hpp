@@ -26,12 +26,14 @@ class Rounds : public Source {
     };
     const bool has_room =
         !room.empty() && reinterpret_cast<uintptr_t>(room.data()) % alignof(Share) == 0;
-    for (give(unused_); count > 0; give(unused_)) {
+    give(unused_);
+    while (count > 0) {
       if (made_ >= round_.size()) {
         advance();
       } else {
         make(count, has_room ? words_of<Share>(room).last(count) : std::span<Share>(), give);
       }
+      give(unused_);
     }
   }
 
