@@ -255,7 +255,7 @@ def test_two_columns_of_numbers_are_no_decimals():
     data = lines("id,visits", "1001,3", "1002,12")
     said(encode(lines(1001)))
     for result in (query(data), encode(data)):
-        failed(2, "it looks like a table", result)
+        assert b"give --decimal" in failed(2, "it looks like a table", result).stderr
     said(encode(lines("1001.3")))
     assert count(data, "--decimal comma") == 1
 

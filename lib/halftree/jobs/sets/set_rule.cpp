@@ -106,7 +106,7 @@ void SetReader::refuse_records() {
           : ": its lines seem to be markup, or to hold more than an item; take the items out, or "
             "for ITEM:MORE give `column` 1 `no-header` `separator` : and perhaps `label-column` 2",
       ". If each line is an item, give ",
-      form.kind == Kind::number ? "decimal" : concat("`kind` ", name_of(form.kind)));
+      form.kind == Kind::number ? "`decimal`" : concat("`kind` ", name_of(form.kind)));
   if (!is_vouched()) throw items::Misread(message);
   file_.note(message);
 }
