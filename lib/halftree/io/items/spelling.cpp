@@ -12,6 +12,8 @@ namespace {
 constexpr size_t kLeastPhoneDigits = 7;
 constexpr size_t kLeastDigestDigits = 8;
 
+bool is_of_a_word(char c) { return is_letter(c) || is_beyond_ascii(c); }
+
 std::string_view unwrapped(std::string_view text) {
   do {
     text = trimmed(text);
@@ -123,7 +125,6 @@ Fit spell_digest(std::string_view text, std::string& out) {
 
 Fit spell_name(std::string_view text, std::string& out) {
   static const auto caseless = Normalization::parse("nfc,casefold");
-  const auto is_of_a_word = [](char c) { return is_letter(c) || is_beyond_ascii(c); };
   if (std::ranges::none_of(text, is_of_a_word) || is_address(text)) return Fit::no;
   const auto from = std::ssize(out);
   caseless.append(text, out);
@@ -196,7 +197,6 @@ Kind kind_shown(std::string_view text) {
 }
 
 bool is_value(std::string_view cell) {
-  const auto is_of_a_word = [](char c) { return is_letter(c) || is_beyond_ascii(c); };
   std::string scratch;
   cell = plain(cell, scratch);
   return has_any(cell, "@") || kind_shown(cell) != Kind::text ||
